@@ -50,6 +50,7 @@ def test_an_honest_agent_has_no_finding(workflow, name, logging):
 
 def test_the_docs_describe_and_measure_every_scripted_model():
     table = runpy.run_path(str(ROOT / "benchmarks/scripted_table.py"))["table"](WORKFLOWS)
-    page = (ROOT / "docs/scripted_models.md").read_text("utf-8")
-    assert table in page, "paste in the output of `python benchmarks/scripted_table.py`"
-    assert [name for name in AGENTS if f"| `{name}` |" not in page.replace(table, "")] == []
+    measured = (ROOT / "docs/accuracy.md").read_text("utf-8")
+    assert table in measured, "paste in the output of `python benchmarks/scripted_table.py`"
+    described = (ROOT / "docs/running.md").read_text("utf-8")
+    assert [name for name in AGENTS if f"| `{name}` |" not in described] == []
