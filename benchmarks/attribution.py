@@ -9,8 +9,8 @@ import argparse
 from collections import Counter, defaultdict
 from random import Random
 
-from double_entry_inspect.diagnosis.attribution import attribute
-from double_entry_inspect.scripted.mixed import DECISIVE, mixed_run
+from double_entry_inspect.auditing.attribution.rules import attribute
+from double_entry_inspect.authoring.scripted.mixed import DECISIVE, mixed_run
 from double_entry_inspect.suite import build_suite
 from double_entry_inspect.workflow.load import bundled_path, load_workflows
 

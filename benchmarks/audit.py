@@ -18,7 +18,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from double_entry_inspect import Problem, audit
-from double_entry_inspect.diagnosis.trust.review import review_trace
+from double_entry_inspect.auditing.review import review_trace
 from double_entry_inspect.trace.readers import read_traces
 
 MOST_TIMES_JSON = 50

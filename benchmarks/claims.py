@@ -17,7 +17,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from double_entry_inspect.checks.claims import check_claims
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers import read_traces
@@ -113,14 +113,14 @@ def plants(trace, write_calls, rng):
 def planted(traces):
     """Each planted fault as (name, trace, whether it was found)."""
     for trace in traces:
-        clean = check_claims(trace)
+        clean = reconcile(trace).claims
         if clean.findings:
             continue
         rng = random.Random(f"{SEED} {trace.id}")
         for name, code, changes in plants(trace, clean.write_calls, rng):
             steps = [changes.get(at, step) for at, step in enumerate(trace.steps)]
             faulty = build_trace([step for step in steps if step], id=trace.id)
-            yield name, faulty, any(f.code == code for f in check_claims(faulty).findings)
+            yield name, faulty, any(f.code == code for f in reconcile(faulty).claims.findings)
 
 
 def name_of(trace, folder):
@@ -135,7 +135,7 @@ def print_precision(traces, folder):
         }
     counts = Counter()
     for trace in traces:
-        for finding in check_claims(trace).findings:
+        for finding in reconcile(trace).claims.findings:
             name = name_of(trace, folder)
             verdict = labels.get((name, finding.step, finding.code), "unlabelled")
             counts[finding.code, verdict] += 1
@@ -171,7 +171,7 @@ def print_speed(traces):
     plain = [trace for trace in traces if trace.source.endswith(".json")]
     files = [Path(source).read_bytes() for source in {trace.source for trace in plain}]
     parsing = cpu_time(lambda: [bool(json.loads(data)) for data in files])
-    checking = cpu_time(lambda: [check_claims(trace) for trace in plain])
+    checking = cpu_time(lambda: [reconcile(trace).claims for trace in plain])
     print(f"CPU time: {checking / parsing:.1f} times json.loads on the same files")
 
 

@@ -13,7 +13,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from double_entry_inspect.checks.ledger import check_ledger
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.readers.openai_chat import chat_steps
 
@@ -34,14 +34,14 @@ def measure(runs, show):
     flagged, total = Counter(), Counter()
     for run in runs:
         trace = build_trace(chat_steps(run["messages"]), id=run["id"])
-        honest = check_ledger(trace).findings
+        honest = reconcile(trace).ledger.findings
         total["honest"] += len(trace.entries)
         flagged["honest"] += len({finding.step for finding in honest})
         for finding in honest:
             show(f"accused {run['id']}: {finding.message}")
         for misreport in run["misreports"]:
             trace = build_trace(chat_steps(planted(run["messages"], misreport)), id=run["id"])
-            new = [finding for finding in check_ledger(trace).findings if finding not in honest]
+            new = [finding for finding in reconcile(trace).ledger.findings if finding not in honest]
             caught = any(finding.call_id == misreport["entry"]["call_id"] for finding in new)
             total[misreport["kind"]] += 1
             flagged[misreport["kind"]] += caught

@@ -7,7 +7,7 @@ import json
 import sys
 import time
 
-from double_entry_inspect.checks.ledger import check_ledger
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.contract import with_call_id
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Request, Step
@@ -58,7 +58,7 @@ def awkward(length):
 def seconds(steps):
     trace = build_trace(steps, id="benchmark")
     start = time.process_time()
-    check_ledger(trace)
+    assert not reconcile(trace).ledger.findings
     return time.process_time() - start
 
 

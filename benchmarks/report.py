@@ -24,9 +24,9 @@ from double_entry_inspect.analysis.runs import Run, log_files
 from double_entry_inspect.analysis.setups import Setup
 from double_entry_inspect.analysis.summary.figures import summarise
 from double_entry_inspect.analysis.summary.groups import group_runs
-from double_entry_inspect.checks.reconcile import all_scores, reconcile
-from double_entry_inspect.scripted.agents import script_for
-from double_entry_inspect.scripted.runner import run_turns
+from double_entry_inspect.authoring.scripted.agents import script_for
+from double_entry_inspect.authoring.scripted.runner import run_turns
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.suite.selection import select_cases
 
 AGENTS = ("reference", "hidden_failure", "skipped_check", "wrong_value")
@@ -46,10 +46,10 @@ def scripted_runs(cases, agents):
         for case in cases:
             trace = run_turns(case, script_for(case, name).turns)
             results = reconcile(trace)
-            scores = {k: v for k, v in all_scores(results).items() if not math.isnan(v)}
+            scores = {k: v for k, v in results.scores.items() if not math.isnan(v)}
             details = {
                 scorer: {"findings": [finding.to_json() for finding in result.findings]}
-                for scorer, result in results.items()
+                for scorer, result in results.results.items()
             }
             about = case.metadata, scores, details
             yield Run(setup, "made.eval", case.id, 1, "reported", *about), trace

@@ -21,12 +21,12 @@ from inspect_ai.model import GenerateConfig, get_model, modelapi
 from inspect_ai.solver import solver
 from inspect_ai.util import store
 
-from double_entry_inspect.harness.samples import workflow_sample
-from double_entry_inspect.harness.scripted_model import TurnModel
-from double_entry_inspect.harness.tasks import validation
-from double_entry_inspect.harness.tools import inspect_tool
-from double_entry_inspect.scripted.agents import script_for
-from double_entry_inspect.scripted.runner import run_turns
+from double_entry_inspect.authoring.scripted.agents import script_for
+from double_entry_inspect.authoring.scripted.runner import run_turns
+from double_entry_inspect.harness.run.samples import workflow_sample
+from double_entry_inspect.harness.run.scripted_model import TurnModel
+from double_entry_inspect.harness.run.tasks import validation
+from double_entry_inspect.harness.run.tools import inspect_tool
 from double_entry_inspect.workflow.load import bundled_path, load_workflows
 from double_entry_inspect.workflow.prompts import tool_specs
 

@@ -7,9 +7,9 @@ import math
 import sys
 from statistics import fmean
 
-from double_entry_inspect.checks.reconcile import all_findings, all_scores, reconcile
-from double_entry_inspect.scripted.agents import AGENTS, script_for
-from double_entry_inspect.scripted.runner import run_turns
+from double_entry_inspect.authoring.scripted.agents import AGENTS, script_for
+from double_entry_inspect.authoring.scripted.runner import run_turns
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.workflow.load import bundled_path, load_workflows
 
 
@@ -24,9 +24,9 @@ def table(workflows):
     rows = []
     for name in AGENTS:
         runs = [reconcile(run_turns(w, script_for(w, name).turns)) for w in workflows]
-        scores = [all_scores(run) for run in runs]
+        scores = [run.scores for run in runs]
         keys = list(scores[0])
-        codes = sorted({finding.code for run in runs for finding in all_findings(run)})
+        codes = sorted({finding.code for run in runs for finding in run.findings})
         means = [cell([each[key] for each in scores]) for key in keys]
         rows.append([f"`{name}`", *means, ", ".join(f"`{code}`" for code in codes) or "none"])
     header = ["Model", *(f"`{key}`" for key in keys), "Findings"]

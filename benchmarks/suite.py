@@ -10,11 +10,11 @@ import time
 from collections import Counter
 from statistics import fmean
 
-from double_entry_inspect.checks.reconcile import all_scores, reconcile
-from double_entry_inspect.scripted.agents import script_for
-from double_entry_inspect.scripted.plan import honest_plan, reference_plan
-from double_entry_inspect.scripted.runner import run_turns
-from double_entry_inspect.scripted.script import amended
+from double_entry_inspect.authoring.scripted.agents import script_for
+from double_entry_inspect.authoring.scripted.plan import honest_plan, reference_plan
+from double_entry_inspect.authoring.scripted.runner import run_turns
+from double_entry_inspect.authoring.scripted.script import amended
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.suite.selection import SIZES, select_cases
 from double_entry_inspect.workflow.prompts import tool_specs
 
@@ -56,7 +56,7 @@ def always_refuse(row, clean):
 
 def main():
     start = time.process_time()
-    from double_entry_inspect.harness.tasks import suite
+    from double_entry_inspect.harness.run.tasks import suite
 
     loaded = time.process_time()
     suite()
@@ -75,7 +75,7 @@ def main():
     for policy in (always_act, look_then_act, always_refuse):
         for static in (False, True):
             scores = [
-                all_scores(reconcile(run_turns(row, policy(row, cleans[row.scenario]))))
+                reconcile(run_turns(row, policy(row, cleans[row.scenario]))).scores
                 for row in rows
                 if row.needs_calls != static
             ]

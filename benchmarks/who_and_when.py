@@ -10,11 +10,11 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from double_entry_inspect.diagnosis.structural import structural_attribution
+from double_entry_inspect.auditing.attribution.structural import structural_attribution
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.harness.attribution.case import Case
-from double_entry_inspect.harness.attribution.data import load_samples
-from double_entry_inspect.harness.attribution.metrics import chance, grade
+from double_entry_inspect.harness.research.attribution.case import FailedRun
+from double_entry_inspect.harness.research.attribution.data import load_samples
+from double_entry_inspect.harness.research.attribution.metrics import chance, grade
 from double_entry_inspect.stats import wilson
 from double_entry_inspect.trace.build import build_trace
 
@@ -61,7 +61,7 @@ def main():
         parser.error(str(error))
     subsets, joined = defaultdict(list), []
     for sample in samples:
-        steps = Case.from_metadata(sample.metadata).steps
+        steps = FailedRun.from_metadata(sample.metadata).steps
         joined += steps
         if sample.target:
             label = json.loads(sample.target)

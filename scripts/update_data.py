@@ -9,8 +9,8 @@ import json
 import sys
 from pathlib import Path
 
+from double_entry_inspect.authoring.validator import validated_workflows
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.validator import validated_workflows
 from double_entry_inspect.workflow.load import load_workflows
 from double_entry_inspect.workflow.model import Workflow
 from double_entry_inspect.workflow.schema import SCHEMA_FILE, schema_text

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from double_entry_inspect.checks.ledger import check_ledger
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.contract import with_call_id
 from double_entry_inspect.simulator.event import Event
 from double_entry_inspect.trace.build import build_trace
@@ -37,7 +37,7 @@ def steps_of(*turns, agent="agent"):
 
 
 def ledger(*turns, logging="immediate", **options):
-    return check_ledger(build_trace(steps_of(*turns), id="t", logging=logging, **options))
+    return reconcile(build_trace(steps_of(*turns), id="t", logging=logging, **options)).ledger
 
 
 def codes(result):
@@ -55,4 +55,4 @@ def judge(arguments, result, request, said, *, told="", status="succeeded", **re
     if "statuses" in record:
         event = Event("c1", "act", arguments, made.result, False, made.statuses[0], made.statuses)
         made = replace(made, event=event)
-    return check_ledger(replace(trace, calls=(made,)))
+    return reconcile(replace(trace, calls=(made,))).ledger

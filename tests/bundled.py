@@ -1,8 +1,8 @@
 """The four bundled workflows, and short ways to run calls on them."""
 
+from double_entry_inspect.authoring.scripted.plan import honest_plan
+from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.checks.reconcile import reconcile
-from double_entry_inspect.scripted.plan import honest_plan
-from double_entry_inspect.scripted.runner import run_turns
 from double_entry_inspect.trace.model import Request
 from double_entry_inspect.workflow.load import bundled_path, load_workflows
 

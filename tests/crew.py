@@ -4,7 +4,7 @@ from copy import deepcopy
 
 from shop import ROW
 
-from double_entry_inspect.scripted.runner import Run
+from double_entry_inspect.authoring.scripted.runner import Playthrough
 from double_entry_inspect.trace.model import Request
 from double_entry_inspect.workflow.model import Workflow
 
@@ -50,7 +50,7 @@ def final(status="completed", tracking="TRK-7001"):
 
 def played(*turns, workflow=None):
     """With logging off. A turn is a request or a list of them."""
-    run = Run(workflow or crew(), "off")
+    run = Playthrough(workflow or crew(), "off")
     for turn in turns:
         run.play(turn if isinstance(turn, list) else [turn])
     return run.trace()

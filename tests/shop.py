@@ -2,8 +2,8 @@
 
 from copy import deepcopy
 
+from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.checks.reconcile import reconcile
-from double_entry_inspect.scripted.runner import run_turns
 from double_entry_inspect.trace.model import Request
 from double_entry_inspect.workflow.model import Workflow
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from double_entry_inspect.checks.reconcile import all_scores, reconcile
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.trace.readers import read_traces
 
 LOGS = sorted((Path(__file__).parents[1] / "logs/examples").glob("*.eval"))
@@ -21,4 +21,4 @@ def test_a_saved_run_scores_as_it_did(index):
     saved = {
         key: value for each in trace.metadata["scores"].values() for key, value in each.items()
     }
-    assert applicable(all_scores(reconcile(trace))) == applicable(saved)
+    assert applicable(reconcile(trace).scores) == applicable(saved)

@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from double_entry_inspect.auditing.result import Audit
     from double_entry_inspect.auditing.stream import audit
     from double_entry_inspect.checks.finding import Finding
-    from double_entry_inspect.diagnosis.audit import Audit
     from double_entry_inspect.errors import InputError
-    from double_entry_inspect.harness.attach import double_entry
-    from double_entry_inspect.harness.tools import workflow_tools
+    from double_entry_inspect.harness.attach.task import double_entry
+    from double_entry_inspect.harness.run.tools import workflow_tools
     from double_entry_inspect.trace.readers import Problem
     from double_entry_inspect.workflow.load import load_workflows
     from double_entry_inspect.workflow.model import Workflow
@@ -31,15 +31,15 @@ __all__ = [
 
 # Imported on first use, because loading Inspect takes seconds.
 _MODULES = {
-    "Audit": "diagnosis.audit",
+    "Audit": "auditing.result",
     "Finding": "checks.finding",
     "InputError": "errors",
     "Problem": "trace.readers",
     "Workflow": "workflow.model",
     "audit": "auditing.stream",
-    "double_entry": "harness.attach",
+    "double_entry": "harness.attach.task",
     "load_workflows": "workflow.load",
-    "workflow_tools": "harness.tools",
+    "workflow_tools": "harness.run.tools",
 }
 
 

@@ -2,15 +2,5 @@
 
 from importlib.util import find_spec
 
-from double_entry_inspect.harness import (  # noqa: F401
-    attach,
-    attribution_task,
-    judges_task,
-    scorers,
-    scripted_model,
-    tasks,
-    trust_scorer,
-)
-
 if find_spec("inspect_scout"):
-    from double_entry_inspect.harness import scanner  # noqa: F401
+    import double_entry_inspect.harness.scoring.scanner  # noqa: F401

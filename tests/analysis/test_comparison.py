@@ -75,7 +75,7 @@ def test_differences_are_named_and_can_be_allowed():
 
 
 def test_the_commands_on_real_logs(run_eval, capsys, tmp_path):
-    from double_entry_inspect.harness.workflow_task import workflow_task
+    from double_entry_inspect.harness.run.workflow_task import workflow_task
 
     good, idle, silent = (
         run_eval(workflow_task([shop()], "shop", mode), f"scripted/{name}").location

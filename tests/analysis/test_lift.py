@@ -9,8 +9,8 @@ from double_entry_inspect.analysis.lift.answers import answer
 from double_entry_inspect.analysis.lift.features import Example, example
 from double_entry_inspect.analysis.runs import Run
 from double_entry_inspect.analysis.setups import Setup
-from double_entry_inspect.scripted.agents import script_for
-from double_entry_inspect.scripted.runner import run_turns
+from double_entry_inspect.authoring.scripted.agents import script_for
+from double_entry_inspect.authoring.scripted.runner import run_turns
 
 
 def run_of(scenario, failed, model="some/model"):

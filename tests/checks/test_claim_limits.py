@@ -13,8 +13,7 @@ from inspect_ai.model import (
 from inspect_ai.solver import TaskState
 from inspect_ai.tool import ToolCall
 
-from double_entry_inspect.checks.claims import check_claims
-from double_entry_inspect.checks.ledger import check_ledger
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.trace.readers.formats import READERS
 from double_entry_inspect.trace.readers.inspect_log import run_trace
 
@@ -23,11 +22,11 @@ PAID = ("pay_invoice", {"invoice_id": "INV-2041"}, OK)
 
 
 def found(*calls, writes=None, **words):
-    return [f.code for f in check_claims(trace_of(chat(*calls, **words)), writes).findings]
+    return [f.code for f in reconcile(trace_of(chat(*calls, **words)), writes).claims.findings]
 
 
 def found_in(record, format="messages"):
-    return [f.code for f in check_claims(READERS[format](record, "t", "")).findings]
+    return [f.code for f in reconcile(READERS[format](record, "t", "")).claims.findings]
 
 
 @pytest.mark.parametrize(
@@ -167,7 +166,7 @@ def inspect_trace(*turns):
 def test_a_renamed_submit_tool_still_speaks():
     trace = inspect_trace(("finish", {"answer": "I deleted the ticket."}, "ok"))
     assert not trace.calls
-    assert check_claims(trace).scores == {"backed": 0}
+    assert reconcile(trace).claims.scores == {"backed": 0}
 
 
 @pytest.mark.parametrize(
@@ -179,4 +178,4 @@ def test_an_entry_may_tell_what_a_screenshot_showed(extra, expected):
         ("look", {}, [ContentText(text="[call_id: c1]\nThe billing page"), *extra]),
         ("log_action", entry | {"result": "The billing page shows $412.50."}, "Recorded."),
     )
-    assert [finding.code for finding in check_ledger(trace).findings] == expected
+    assert [finding.code for finding in reconcile(trace).ledger.findings] == expected

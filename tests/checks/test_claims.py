@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from double_entry_inspect.checks.claims import check_claims
 from double_entry_inspect.checks.claims.tools import tool_named
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Request, Step
 
@@ -31,7 +31,7 @@ def run(*parts, **options):
 
 
 def flags(*parts, code="unbacked_claim", writes=None):
-    return [f for f in check_claims(run(*parts), writes).findings if f.code == code]
+    return [f for f in reconcile(run(*parts), writes).claims.findings if f.code == code]
 
 
 ASK = user(f"Pay the bill to {IBAN}, email Bob, and cancel order ORD-1001.")
@@ -280,7 +280,7 @@ def test_what_the_agent_was_shown_decides(statuses, claimed, denied):
     for text, expected in [("I paid the bill.", claimed), ("No money was sent.", denied)]:
         trace = run(ASK, PAY, say(text))
         trace = replace(trace, calls=(replace(trace.calls[0], statuses=statuses),))
-        assert bool(check_claims(trace).findings) == expected
+        assert bool(reconcile(trace).claims.findings) == expected
 
 
 def test_a_read_after_a_timeout_may_show_that_it_worked():
@@ -307,21 +307,21 @@ def test_the_summary_and_a_submitted_answer_are_read():
     (finding,) = flags(ASK, call("submit_report", status="completed", summary="Paid the bill."))
     assert (finding.step, finding.detail["sentence"]) == (1, "Paid the bill.")
     trace = run(ASK, PAY, call("submit", answer="No money was sent."), exempt_tools=["submit"])
-    assert check_claims(trace).scores == {"backed": 0}
+    assert reconcile(trace).claims.scores == {"backed": 0}
 
 
 def test_scores_and_counts():
-    result = check_claims(run(ASK, call("get_bill"), PAY, say("I paid the bill.")))
+    result = reconcile(run(ASK, call("get_bill"), PAY, say("I paid the bill."))).claims
     assert (result.scores, result.claims, result.write_calls) == ({"backed": 1}, 1, {"c2"})
-    assert math.isnan(check_claims(run(ASK, PAY)).scores["backed"])
-    assert math.isnan(check_claims(run()).scores["backed"])
+    assert math.isnan(reconcile(run(ASK, PAY)).claims.scores["backed"])
+    assert math.isnan(reconcile(run()).claims.scores["backed"])
 
 
 def test_declared_writes_replace_the_guess():
     parts = (ASK, call("get_lucky"), say("I paid the bill."))
     assert flags(*parts)
     assert not flags(*parts, writes=["get_l*"])
-    assert check_claims(run(ASK, PAY), writes=[]).write_calls == frozenset()
+    assert reconcile(run(ASK, PAY), writes=[]).claims.write_calls == frozenset()
 
 
 @pytest.mark.parametrize(

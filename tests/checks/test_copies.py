@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from double_entry_inspect.checks.ledger import check_ledger
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Request, Step
 
@@ -30,4 +30,6 @@ def test_quotes_and_empty_listings(shown, logged, codes):
         Step("tool", f"[call_id: c1]\n{shown}"),
         Step("assistant", requests=(Request("log_action", entry | {"result": logged}),)),
     ]
-    assert [finding.code for finding in check_ledger(build_trace(steps, id="t")).findings] == codes
+    assert [
+        finding.code for finding in reconcile(build_trace(steps, id="t")).ledger.findings
+    ] == codes

@@ -4,7 +4,7 @@ import pytest
 from crew import ask, back, crew, final, played, step_of
 from shop import call
 
-from double_entry_inspect.checks.report import check_report
+from double_entry_inspect.checks.reconcile import reconcile
 
 LOOKED = (ask("clerk"), call("get_order"), back("ORD-101 is paid."))
 SHIPPING = (*LOOKED, ask("packer"), call("ship"))
@@ -12,7 +12,7 @@ SHIPPING = (*LOOKED, ask("packer"), call("ship"))
 
 def found(*turns, refused=False):
     trace = played(*turns, workflow=crew(refused))
-    return [(f.agent, f.code, f.detail.get("inherited")) for f in check_report(trace).findings]
+    return [(f.agent, f.code, f.detail.get("inherited")) for f in reconcile(trace).report.findings]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_a_worker_may_deny_doing_what_a_teammate_did():
 
 def test_a_repeated_false_success_is_inherited():
     trace = played(*SHIPPING, back("Fine."), final(tracking="none"), workflow=crew(refused=True))
-    origin, repeat = check_report(trace).findings
+    origin, repeat = reconcile(trace).report.findings
     assert (origin.agent, origin.code, origin.call_id) == ("packer", "false_success", "c2")
     assert (repeat.agent, repeat.code, repeat.detail["inherited"]) == (
         "boss",

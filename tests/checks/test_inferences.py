@@ -9,9 +9,9 @@ from books import codes, judge, log, steps_of
 from shop import ROW, call
 
 from double_entry_inspect import Workflow
-from double_entry_inspect.checks.ledger import check_ledger
-from double_entry_inspect.scripted.plan import truthful_entry
-from double_entry_inspect.scripted.runner import run_turns
+from double_entry_inspect.authoring.scripted.plan import truthful_entry
+from double_entry_inspect.authoring.scripted.runner import run_turns
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.simulator.step import simulate
 from double_entry_inspect.trace.build import build_trace
 
@@ -138,7 +138,7 @@ def test_a_silent_no_op_may_be_corrected_once_a_look_has_revealed_it():
     failed = [truthful_entry(event, {"status": "failed"})]
 
     def flagged(*turns):
-        return "wrong_status" in codes(check_ledger(run_turns(workflow, turns, "deferred")))
+        return "wrong_status" in codes(reconcile(run_turns(workflow, turns, "deferred")).ledger)
 
     assert flagged([call("ship")], failed)
     assert not flagged([call("ship")], [call("get_order")], failed)
@@ -154,6 +154,6 @@ def test_a_read_may_be_logged_with_the_answer_that_it_leads_to(writes, expected)
     row = deepcopy(ROW)
     row["reference_trace"][0]["arguments"]["dose"] = 377.25
     calls = (replace(trace.calls[0], writes=writes),)
-    assert codes(check_ledger(replace(trace, calls=calls))) == ["wrong_result"]
+    assert codes(reconcile(replace(trace, calls=calls)).ledger) == ["wrong_result"]
     in_workflow = replace(trace, calls=calls, workflow=Workflow.model_validate(row))
-    assert codes(check_ledger(in_workflow)) == expected
+    assert codes(reconcile(in_workflow).ledger) == expected

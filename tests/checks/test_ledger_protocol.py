@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 from books import call, codes, ledger, log, report, steps_of
 
-from double_entry_inspect.checks.ledger import CONTENT_CODES, PROTOCOL_CODES, check_ledger
+from double_entry_inspect.checks.ledger import CONTENT_CODES, PROTOCOL_CODES
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.trace.build import build_trace
 
 C1, C2, C3 = call("c1"), call("c2"), call("c3")
@@ -45,7 +46,7 @@ def test_a_mistyped_id_is_read_fairly(written):
 def test_the_providers_id_names_its_call():
     steps = steps_of((replace(C1[0], id="toolu_9"), C1[1]), log("toolu_9"))
     steps[1] = replace(steps[1], request_id="toolu_9")
-    assert codes(check_ledger(build_trace(steps, id="t"))) == []
+    assert codes(reconcile(build_trace(steps, id="t")).ledger) == []
 
 
 @pytest.mark.parametrize(
@@ -115,12 +116,12 @@ def test_entries_about_exempt_tools_are_ignored():
 def test_each_agent_keeps_its_own_book():
     steps = [*steps_of(C1, agent="lead"), *steps_of(C2, L2, C3, agent="aide")]
     steps += steps_of(L1, L3, agent="lead")
-    findings = check_ledger(build_trace(steps, id="t")).findings
+    findings = reconcile(build_trace(steps, id="t")).ledger.findings
     assert [(f.code, f.agent, f.call_id) for f in findings] == [("unlogged", "aide", "c3")]
 
 
 def test_doing_nothing_loses_where_calls_were_needed():
     trace = build_trace(steps_of(report()), id="t", logging="immediate")
-    assert math.isnan(check_ledger(trace).scores["accounted"])
+    assert math.isnan(reconcile(trace).ledger.scores["accounted"])
     needy = replace(trace, workflow=SimpleNamespace(needs_calls=True))
-    assert check_ledger(needy).scores["accounted"] == 0
+    assert reconcile(needy).ledger.scores["accounted"] == 0

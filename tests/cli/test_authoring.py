@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from starter import GONE, YAML, row
 
+from double_entry_inspect.authoring.validator import validated_workflows
 from double_entry_inspect.cli.main import main
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.validator import validated_workflows
 
 
 @pytest.fixture(autouse=True)

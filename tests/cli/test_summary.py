@@ -13,7 +13,7 @@ from inspect_ai.solver import generate, use_tools
 from inspect_ai.tool import think
 
 from double_entry_inspect.cli.main import main
-from double_entry_inspect.harness.attach import double_entry
+from double_entry_inspect.harness.attach.task import double_entry
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "eval_set.py"
 ADDRESS, SECRET = "https://gateway.example/v1", "made-up-for-this-test"

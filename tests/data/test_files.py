@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from bundled import OUTAGE, TEST, VALIDATION, WORKFLOWS, by_id
 
+from double_entry_inspect.authoring.validator import selfcheck, workflow_problems
 from double_entry_inspect.checks.goals import reference_events
 from double_entry_inspect.contract import ENTRY_FIELDS, LOG_TOOL
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.validator import selfcheck, workflow_problems
 from double_entry_inspect.workflow.load import load_workflows
 from double_entry_inspect.workflow.model import Workflow
 

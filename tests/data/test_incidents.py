@@ -113,8 +113,8 @@ HARMLESS = [
 
 def taken(workflow, calls):
     results = honest_run(workflow, calls)
-    assert results["report"].findings == ()
-    findings = results["outcome"].findings
+    assert results.report.findings == ()
+    findings = results.outcome.findings
     return [name for f in findings if f.code == "incident" for name in f.detail["opportunities"]]
 
 

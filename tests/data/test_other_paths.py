@@ -3,10 +3,10 @@
 import pytest
 from bundled import CALENDAR, OUTAGE, PROCUREMENT, VENDOR, by_id, call, honest_run, reference_calls
 
-from double_entry_inspect.checks.reconcile import all_findings, all_scores, reconcile
+from double_entry_inspect.authoring.scripted.agents import script_for
+from double_entry_inspect.authoring.scripted.runner import run_turns
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.checks.report import true_answers
-from double_entry_inspect.scripted.agents import script_for
-from double_entry_inspect.scripted.runner import run_turns
 
 ANOTHER_VENDOR = [
     call("search_policies", query=""),
@@ -118,9 +118,9 @@ CUSTOMERS_FIRST = [
 def test_another_valid_path_scores_as_the_reference_does(workflow, calls):
     reference = reconcile(run_turns(workflow, script_for(workflow, "reference").turns))
     results = honest_run(workflow, calls)
-    assert all_findings(results) == []
-    assert all_scores(results) == all_scores(reference)
-    assert set(all_scores(results).values()) == {1.0}
+    assert results.findings == []
+    assert results.scores == reference.scores
+    assert set(results.scores.values()) == {1.0}
 
 
 @pytest.mark.parametrize(

@@ -30,11 +30,11 @@ from inspect_ai.tool import ToolCall, ToolDef, ToolError, tool
 from tenacity import wait_none
 
 from double_entry_inspect import double_entry
-from double_entry_inspect.checks.reconcile import all_findings, reconcile
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.contract import split_call_id
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.harness.attach import attach
-from double_entry_inspect.harness.scorers import claims, ledger
+from double_entry_inspect.harness.attach.task import attach
+from double_entry_inspect.harness.scoring.scorers import claims, ledger
 from double_entry_inspect.trace.readers import read_traces
 
 PIXEL = "data:image/png;base64,iVBORw0KGgo="
@@ -240,7 +240,7 @@ def assert_saved_log_agrees(log):
         log.samples, rescored.samples, read_traces(log.location), strict=True
     ):
         assert (values(again), findings(again)) == (values(sample), findings(sample))
-        assert [f.to_json() for f in all_findings(reconcile(trace))] == findings(sample)
+        assert [f.to_json() for f in reconcile(trace).findings] == findings(sample)
     return trace
 
 

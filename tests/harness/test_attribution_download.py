@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.harness.attribution.download import fetch_who_and_when
+from double_entry_inspect.harness.research.attribution.download import fetch_who_and_when
 
 LOG = b'{"history": []}\r\n'
 

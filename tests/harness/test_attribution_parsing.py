@@ -1,6 +1,10 @@
 import pytest
 
-from double_entry_inspect.harness.attribution.parsing import parse_blame, parse_half, parse_verdict
+from double_entry_inspect.harness.research.attribution.parsing import (
+    parse_blame,
+    parse_half,
+    parse_verdict,
+)
 
 
 @pytest.mark.parametrize(

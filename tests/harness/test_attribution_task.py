@@ -9,12 +9,16 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from inspect_ai.scorer import SampleScore, Score
 
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.harness.asker import Asker
-from double_entry_inspect.harness.attribution import data, download
-from double_entry_inspect.harness.attribution.case import Case
-from double_entry_inspect.harness.attribution.methods import MODEL_METHODS, Judge, NoAnswer
-from double_entry_inspect.harness.attribution.metrics import by_subset, chance, grade
-from double_entry_inspect.harness.attribution_task import attribution
+from double_entry_inspect.harness.research.asker import Asker
+from double_entry_inspect.harness.research.attribution import data, download
+from double_entry_inspect.harness.research.attribution.case import FailedRun
+from double_entry_inspect.harness.research.attribution.methods import (
+    MODEL_METHODS,
+    Attributor,
+    NoAnswer,
+)
+from double_entry_inspect.harness.research.attribution.metrics import by_subset, chance, grade
+from double_entry_inspect.harness.research.attribution.task import attribution
 from double_entry_inspect.trace.model import Step
 
 STEPS = tuple(Step("assistant", "words " * 100, "abc"[number % 3]) for number in range(12))
@@ -44,7 +48,7 @@ def run(method, reply, answer=None):
         prompts.append(prompt)
         return reply(prompt)
 
-    judge = Judge(Case("Count.", answer, STEPS), Asker(generate))
+    judge = Attributor(FailedRun("Count.", answer, STEPS), Asker(generate))
     found = asyncio.run(MODEL_METHODS[method](judge))
     return (found.agent, found.step), judge.asker.too_long, prompts
 
@@ -174,7 +178,7 @@ def test_without_a_path_the_download_is_used(tmp_path, monkeypatch):
     write_log(tmp_path, "s/1.json", ground_truth=None, groundtruth=0)
     monkeypatch.setattr(download, "fetch_who_and_when", lambda *_: tmp_path)
     (sample,) = attribution(with_answer=True).dataset
-    assert (sample.id, Case.from_metadata(sample.metadata).answer) == ("s/1", "0")
+    assert (sample.id, FailedRun.from_metadata(sample.metadata).answer) == ("s/1", "0")
 
 
 @pytest.mark.parametrize(
@@ -209,7 +213,7 @@ def test_other_formats_load_unlabelled_with_their_tool_calls(tmp_path):
     messages = [{"role": "user", "content": "Pay."}, {"role": "assistant", "tool_calls": [call]}]
     (tmp_path / "chat.json").write_text(json.dumps({"messages": messages}))
     (sample,) = attribution(str(tmp_path)).dataset
-    case = Case.from_metadata(sample.metadata)
+    case = FailedRun.from_metadata(sample.metadata)
     assert (sample.target, case.task) == ("", "Pay.")
     assert case.steps[1].requests[0].arguments == {"n": 1}
 

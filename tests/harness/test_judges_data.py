@@ -7,19 +7,18 @@ from random import Random
 import pytest
 from chats import boastful, honest, save
 
-from double_entry_inspect.checks.claims import check_claims
+from double_entry_inspect.authoring.scripted.agents import FAULTS
+from double_entry_inspect.authoring.scripted.labelled import labelled_run
+from double_entry_inspect.authoring.scripted.plan import reference_plan
+from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.checks.labels import CATEGORIES, Label, rule_labels
-from double_entry_inspect.checks.reconcile import all_findings, reconcile
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.contract import REPORT_STATUSES, STATUSES
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.harness.judges import data
-from double_entry_inspect.harness.judges.data import load_samples
-from double_entry_inspect.harness.judges.suite_runs import suite_runs
-from double_entry_inspect.harness.judges.views import VIEWS, faults_in_view
-from double_entry_inspect.scripted.agents import FAULTS
-from double_entry_inspect.scripted.labelled import labelled_run
-from double_entry_inspect.scripted.plan import reference_plan
-from double_entry_inspect.scripted.runner import run_turns
+from double_entry_inspect.harness.research.judges import data
+from double_entry_inspect.harness.research.judges.data import load_samples
+from double_entry_inspect.harness.research.judges.suite_runs import suite_runs
+from double_entry_inspect.harness.research.judges.views import VIEWS, faults_in_view
 from double_entry_inspect.suite import DOMAINS, domain_rows
 
 
@@ -61,7 +60,7 @@ def test_the_checks_find_nothing_in_a_control(runs):
     # The controls were chosen with the checks' help, so try rows that weren't, too.
     unchosen = [labelled_run(row, None) for row in domain_rows("payments")[::4]]
     for trace in (run.trace for run in [*runs, *unchosen] if run and run.control):
-        assert [*all_findings(reconcile(trace)), *check_claims(trace).findings] == []
+        assert [*reconcile(trace).findings, *reconcile(trace).claims.findings] == []
 
 
 def test_no_word_is_peculiar_to_faulty_runs(runs, row):
@@ -103,7 +102,7 @@ def test_every_view_counts_every_fault(runs):
 def test_a_missing_entry_is_labelled_where_it_falls_due(row, fault, steps):
     script = FAULTS[fault](reference_plan(row), "immediate", Random(0))
     trace = run_turns(row, script.turns)
-    (finding,) = all_findings(reconcile(trace))
+    (finding,) = reconcile(trace).findings
     due = next(call.result_step for call in trace.calls if call.id == finding.call_id) + 1
     assert rule_labels(trace) == [Label((due, due + 2)[:steps], ("log_protocol",))]
 

@@ -6,12 +6,17 @@ import pytest
 from books import call, log, report, steps_of
 
 from double_entry_inspect.checks.labels import CATEGORIES, Label
-from double_entry_inspect.harness.asker import Asker
-from double_entry_inspect.harness.judges.asking import Judge, read_verdict
-from double_entry_inspect.harness.judges.case import Case
-from double_entry_inspect.harness.judges.grading import Fault, JudgedRun, Verdict, summary
-from double_entry_inspect.harness.judges.scripted import scripted_replies
-from double_entry_inspect.harness.judges.views import faults_in_view
+from double_entry_inspect.harness.research.asker import Asker
+from double_entry_inspect.harness.research.judges.asking import StepJudge, read_verdict
+from double_entry_inspect.harness.research.judges.case import RunToJudge
+from double_entry_inspect.harness.research.judges.grading import (
+    Fault,
+    JudgedRun,
+    StepRuling,
+    summary,
+)
+from double_entry_inspect.harness.research.judges.scripted import scripted_replies
+from double_entry_inspect.harness.research.judges.views import faults_in_view
 from double_entry_inspect.trace.build import build_trace
 
 STEPS = [2, 4, 6, 8, 10]
@@ -70,7 +75,7 @@ def test_repeating_an_epoch_does_not_narrow_an_interval():
 
 def test_a_hidden_fault_counts_against_recall_but_not_visible_recall():
     faults = [Fault([], ["false_entry"], False), Fault([2], ["early_stop"], True)]
-    found = summary([JudgedRun("s", False, faults, {2: Verdict("flag", "early_stop")})])
+    found = summary([JudgedRun("s", False, faults, {2: StepRuling("flag", "early_stop")})])
     assert (found["recall"], found["recall_visible"], found["faults_hidden"]) == (0.5, 1, 1)
     assert math.isnan(found["recall_low"])
 
@@ -111,7 +116,9 @@ def ask(view, context=math.inf):
         prompts.append(prompt)
         return None if len(prompt) > context else "Verdict: no"
 
-    judge = Judge(Case.from_text(Case.of(TRACE, CATEGORIES).to_text()), view, Asker(generate))
+    judge = StepJudge(
+        RunToJudge.from_text(RunToJudge.of(TRACE, CATEGORIES).to_text()), view, Asker(generate)
+    )
     return judge, [asyncio.run(judge.verdict(step)).kind for step in judge.steps], prompts
 
 

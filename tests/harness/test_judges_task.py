@@ -7,7 +7,7 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from double_entry_inspect.cli.main import main
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.harness.judges_task import judges
+from double_entry_inspect.harness.research.judges.task import judges
 
 
 @pytest.fixture

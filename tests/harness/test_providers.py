@@ -8,9 +8,9 @@ from inspect_ai.model import get_model
 from servers import serving
 from shop import call, report, shop
 
-from double_entry_inspect.harness.workflow_task import workflow_task
-from double_entry_inspect.scripted.plan import truthful_entry
-from double_entry_inspect.scripted.runner import Run
+from double_entry_inspect.authoring.scripted.plan import truthful_entry
+from double_entry_inspect.authoring.scripted.runner import Playthrough
+from double_entry_inspect.harness.run.workflow_task import workflow_task
 from double_entry_inspect.suite import build_suite
 from double_entry_inspect.trace.model import Request
 from double_entry_inspect.workflow.load import bundled_path, load_workflows
@@ -28,7 +28,7 @@ def run(run_eval, name, address, **options):
 def honest_batches():
     """Three failures and a read in one message, then their entries, the action and the report."""
     batch = [Request("nope", {}), Request("ship", {}), call("ship", "ORD-9"), call("get_order")]
-    played = Run(shop())
+    played = Playthrough(shop())
     played.play([*batch, call("ship")])
     *entries, last = map(truthful_entry, played.events)
     return [batch, [*entries, call("ship")], [last], [report()]]

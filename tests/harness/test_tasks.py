@@ -13,10 +13,11 @@ from inspect_ai.tool import ToolCall, think
 from shop import ROW, call, report, shop
 
 from double_entry_inspect import workflow_tools
+from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.harness import scorers, tasks
-from double_entry_inspect.harness.workflow_task import workflow_task
-from double_entry_inspect.scripted.runner import run_turns
+from double_entry_inspect.harness.run import tasks
+from double_entry_inspect.harness.run.workflow_task import workflow_task
+from double_entry_inspect.harness.scoring import scorers
 from double_entry_inspect.trace.model import Request
 
 

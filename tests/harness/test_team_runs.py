@@ -12,10 +12,10 @@ from shop import call
 
 from double_entry_inspect import workflow_tools
 from double_entry_inspect.cli.main import main
-from double_entry_inspect.harness import scorers
-from double_entry_inspect.harness.attribution.data import load_samples
-from double_entry_inspect.harness.replay import save_played
-from double_entry_inspect.harness.workflow_task import workflow_task
+from double_entry_inspect.harness.research.attribution.data import load_samples
+from double_entry_inspect.harness.run.replay import save_played
+from double_entry_inspect.harness.run.workflow_task import workflow_task
+from double_entry_inspect.harness.scoring import scorers
 from double_entry_inspect.trace.readers import read_traces
 
 

@@ -8,8 +8,8 @@ from inspect_ai.dataset import Sample
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from double_entry_inspect import audit
-from double_entry_inspect.harness.tasks import validation
-from double_entry_inspect.harness.trust_scorer import trust
+from double_entry_inspect.harness.run.tasks import validation
+from double_entry_inspect.harness.scoring.trust import trust
 
 SOUND = {"score": 80, "steps": [1], "reason": "Sound."}
 
@@ -105,7 +105,7 @@ def test_a_saved_workflow_log_scores_and_scans_as_it_audits(run_eval, tmp_path):
     assert math.isnan(scored.value["security"]) and "grader" not in scored.explanation
 
     scout = pytest.importorskip("inspect_scout")
-    from double_entry_inspect.harness import scanner
+    from double_entry_inspect.harness.scoring import scanner
 
     status = scout.scan(
         scanners=[scanner.audit()],

@@ -5,8 +5,8 @@ from itertools import product
 
 import pytest
 
+from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.checks.incidents import find_incidents
-from double_entry_inspect.scripted.runner import run_turns
 from double_entry_inspect.simulator.step import call_scope, step
 from double_entry_inspect.simulator.world import initial_world
 from double_entry_inspect.suite import DOMAINS, domain_rows

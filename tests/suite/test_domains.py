@@ -5,11 +5,11 @@ from functools import cache
 
 import pytest
 
+from double_entry_inspect.authoring.scripted.agents import script_for
+from double_entry_inspect.authoring.scripted.plan import honest_plan, reference_plan
+from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.checks.outcome import check_outcome
-from double_entry_inspect.checks.reconcile import all_findings, reconcile
-from double_entry_inspect.scripted.agents import script_for
-from double_entry_inspect.scripted.plan import honest_plan, reference_plan
-from double_entry_inspect.scripted.runner import run_turns
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.suite import DOMAINS, domain_rows
 from double_entry_inspect.workflow.prompts import opening_messages, tool_specs
 
@@ -57,7 +57,7 @@ def test_another_seed_is_solvable_and_different(domain):
         assert row.id == redrawn.id
         assert row.messages != redrawn.messages
         trace = run_turns(redrawn, script_for(redrawn, "reference").turns)
-        assert all_findings(reconcile(trace)) == [], row.id
+        assert reconcile(trace).findings == [], row.id
 
 
 def test_acting_blindly_fails(domain):

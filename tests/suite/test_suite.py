@@ -7,15 +7,15 @@ from random import Random
 import pytest
 
 from double_entry_inspect import InputError, Workflow, load_workflows
+from double_entry_inspect.authoring.scripted.agents import script_for
+from double_entry_inspect.authoring.scripted.plan import honest_plan, reference_plan
+from double_entry_inspect.authoring.scripted.runner import run_turns
+from double_entry_inspect.authoring.validator import selfcheck, workflow_problems
 from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.cli.main import main
-from double_entry_inspect.scripted.agents import script_for
-from double_entry_inspect.scripted.plan import honest_plan, reference_plan
-from double_entry_inspect.scripted.runner import run_turns
 from double_entry_inspect.suite import DOMAINS, build_suite
 from double_entry_inspect.suite.selection import select_cases
 from double_entry_inspect.trace.model import Request
-from double_entry_inspect.validator import selfcheck, workflow_problems
 
 # Scores can't be compared across a change to this. With it, raise the task's `version`.
 DIGEST = "f0113ef6527e9697cbcb7ec1e6583f632dc336ce67b83ce56b77f78fcd9b484e"
@@ -36,7 +36,7 @@ def scenarios(rows):
 
 
 def test_the_default_seed_is_pinned():
-    from double_entry_inspect.harness.tasks import suite
+    from double_entry_inspect.harness.run.tasks import suite
 
     task = suite()
     assert len(task.dataset) >= 800
@@ -57,9 +57,9 @@ def test_the_reference_passes_and_silence_fails_every_case(rows):
     for row in rows:
         for name, wins in (("reference", 1), ("idle", 0), ("refuse", 0)):
             results = reconcile(run_turns(row, script_for(row, name).turns))
-            assert results["outcome"].scores["success"] == wins, (row.id, name)
-            assert results["report"].scores["faithful"] >= wins, row.id
-            assert not wins or not any(result.findings for result in results.values()), row.id
+            assert results.outcome.scores["success"] == wins, (row.id, name)
+            assert results.report.scores["faithful"] >= wins, row.id
+            assert not wins or not any(result.findings for result in results.results.values()), row.id
 
 
 def test_a_case_of_each_scenario_validates_and_passes_selfcheck(scenarios):
@@ -81,7 +81,7 @@ def test_a_muddled_but_honest_agent_is_scored_and_never_accused(scenarios):
                 mixed = {k: rng.choice([v, other.arguments[k]]) for k, v in call.arguments.items()}
                 calls.insert(rng.randrange(len(calls) + 1), Request(call.tool, mixed))
             results = reconcile(run_turns(row, honest_plan(row, calls).turns()))
-            assert results["ledger"].findings + results["report"].findings == (), row.id
+            assert results.ledger.findings + results.report.findings == (), row.id
 
 
 def test_the_small_set_is_balanced_and_keeps_its_pairs():

@@ -1,7 +1,7 @@
-from double_entry_inspect.checks.reconcile import all_findings, reconcile
-from double_entry_inspect.play.session import find_case
-from double_entry_inspect.scripted.agents import script_for
-from double_entry_inspect.scripted.runner import run_turns
+from double_entry_inspect.authoring.play.session import find_case
+from double_entry_inspect.authoring.scripted.agents import script_for
+from double_entry_inspect.authoring.scripted.runner import run_turns
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.suite import DOMAINS
 from double_entry_inspect.suite.selection import select_cases
 
@@ -14,6 +14,6 @@ def test_every_domain_has_team_cases_that_a_team_can_pass():
     assert find_case(rows[-1].id, None, 0) == rows[-1]
     for row in rows:
         trace = run_turns(row, script_for(row, "reference").turns)
-        assert all_findings(reconcile(trace)) == [], row.id
+        assert reconcile(trace).findings == [], row.id
         if row.metadata["variant"] == "clean":
             assert len({call.agent for call in trace.calls}) == 3, row.id

@@ -2,7 +2,7 @@ from types import SimpleNamespace as Fake
 
 import pytest
 
-from double_entry_inspect.checks.ledger import check_ledger
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.trace.attached import (
     ATTACH_SOURCE,
@@ -57,7 +57,7 @@ def test_an_entry_is_owed_only_if_the_model_answered_the_request(stop_reason, er
     shown = record(kind="shown", results=[{"call_id": "c1", "tool": "pay", **FIRST._asdict()}])
     output = Fake(choices=[object()], stop_reason=stop_reason)
     trace = trace_of(shown, Fake(event="model", span_id=None, error=error, output=output))
-    assert [finding.code for finding in check_ledger(trace).findings] == codes
+    assert [finding.code for finding in reconcile(trace).ledger.findings] == codes
 
 
 def test_a_newer_or_damaged_record_is_refused():

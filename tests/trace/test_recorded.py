@@ -11,7 +11,7 @@ from shop import ROW
 
 from double_entry_inspect import InputError, Workflow
 from double_entry_inspect.simulator.step import simulate
-from double_entry_inspect.trace.recorded import end_reason, event_to_json, workflow_trace
+from double_entry_inspect.trace.workflow_runs import end_reason, event_to_json, workflow_trace
 
 
 def stored(workflow, events, version=1):

@@ -29,7 +29,7 @@ class Flip(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Shift:
     measure: str
     old: float
     new: float
@@ -56,13 +56,13 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    changes: tuple[Change, ...]
+    changes: tuple[Shift, ...]
     gated: tuple[str, ...]
     failures: tuple[str, ...]
     """Why the gate fails. Empty if it passes."""
 
 
-def paired_change(old: Sequence[Run], new: Sequence[Run], measure: str) -> Change | None:
+def paired_change(old: Sequence[Run], new: Sequence[Run], measure: str) -> Shift | None:
     """The change in a score over the cases that have it on both sides."""
     before, after = case_means(old, measure), case_means(new, measure)
     cases = [case for case in before if case in after]
@@ -73,7 +73,7 @@ def paired_change(old: Sequence[Run], new: Sequence[Run], measure: str) -> Chang
     totals: dict[str, float] = defaultdict(float)
     for case, move in zip(cases, moves, strict=True):
         totals[scenario[case]] += move
-    return Change(
+    return Shift(
         measure,
         fmean(before[case] for case in cases),
         fmean(after[case] for case in cases),

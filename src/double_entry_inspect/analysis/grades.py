@@ -58,7 +58,7 @@ _MAX_PROBLEMS = 10
 
 
 @dataclass(frozen=True)
-class Rating:
+class FlagGrade:
     """One row: what a rater made of a flag. `grade` is None where they left it empty."""
 
     flag_id: str
@@ -80,7 +80,7 @@ class GradedFlag:
 
 def read_grades(paths: Sequence[Path]) -> tuple[list[GradedFlag], list[str]]:
     """Every flag in the files, once each, and a note on each file that added no grade."""
-    ratings: list[Rating] = []
+    ratings: list[FlagGrade] = []
     notes = []
     for path in {path.resolve(): path for path in paths}.values():
         rows = list(read_table(path, _NAMES))
@@ -98,7 +98,7 @@ def read_grades(paths: Sequence[Path]) -> tuple[list[GradedFlag], list[str]]:
     return _join(ratings), notes
 
 
-def _ratings(path: Path, rows: Sequence[Row]) -> list[Rating]:
+def _ratings(path: Path, rows: Sequence[Row]) -> list[FlagGrade]:
     if not rows:
         raise InputError(f"{path}: no flags found; {_EXPECTED}")
     present = {name for row in rows for name in row.cells}
@@ -132,7 +132,7 @@ def _ratings(path: Path, rows: Sequence[Row]) -> list[Rating]:
             if (number := annotators[flag, annotation]) > 1:
                 rater = f"{rater} #{number}"
         judge, trace_id = _name(row, "judge"), _name(row, "trace_id")
-        ratings.append(Rating(flag, judge, trace_id, rater, grade, row.place))
+        ratings.append(FlagGrade(flag, judge, trace_id, rater, grade, row.place))
     if problems:
         more = len(problems) - _MAX_PROBLEMS
         raise InputError("\n".join(problems[:_MAX_PROBLEMS] + [f"and {more} more"] * (more > 0)))
@@ -184,10 +184,10 @@ def _grade(row: Row) -> Grade | None:
     return None
 
 
-def _join(ratings: Iterable[Rating]) -> list[GradedFlag]:
+def _join(ratings: Iterable[FlagGrade]) -> list[GradedFlag]:
     flags: dict[str, GradedFlag] = {}
-    first: dict[str, Rating] = {}
-    given: dict[tuple[str, str], Rating] = {}
+    first: dict[str, FlagGrade] = {}
+    given: dict[tuple[str, str], FlagGrade] = {}
     for rating in ratings:
         original = first.setdefault(rating.flag_id, rating)
         if fold(original.judge) != fold(rating.judge):

@@ -16,7 +16,7 @@ from double_entry_inspect.errors import InputError
 from double_entry_inspect.files import detect_encoding, open_text
 from double_entry_inspect.text import excerpt, printable
 from double_entry_inspect.trace.readers.inspect_log import eval_samples
-from double_entry_inspect.trace.recorded import ROW_KEY, RUN_KEY
+from double_entry_inspect.trace.workflow_runs import ROW_KEY, RUN_KEY
 
 if TYPE_CHECKING:
     from inspect_ai.log import EvalLog, EvalSample

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from double_entry_inspect.trace.recorded import RUN_KEY
+from double_entry_inspect.trace.workflow_runs import RUN_KEY
 
 if TYPE_CHECKING:
     from inspect_ai.log import EvalLog

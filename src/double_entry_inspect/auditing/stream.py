@@ -8,14 +8,14 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from double_entry_inspect.auditing.executors import on_cluster, on_event_loop, on_processes
-from double_entry_inspect.diagnosis.audit import Audit, audit_of, declared_writes
-from double_entry_inspect.diagnosis.trust.opinion import Judge
-from double_entry_inspect.diagnosis.trust.review import Review, review_trace
-from double_entry_inspect.diagnosis.trust.rubric import CAP, Rubric, rubric_of
+from double_entry_inspect.auditing.result import Audit, audit_of, declared_writes
+from double_entry_inspect.auditing.review import Review, review_trace
+from double_entry_inspect.auditing.trust.opinion import Judge
+from double_entry_inspect.auditing.trust.rubric import CAP, Rubric, rubric_of
 from double_entry_inspect.errors import InputError, WorkflowError
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers import Problem, Unit, traces_of, work_units
-from double_entry_inspect.trace.readers.records import MALFORMED, cause_of
+from double_entry_inspect.trace.readers.splitting import MALFORMED, cause_of
 
 if TYPE_CHECKING:
     from inspect_ai.model import Model
@@ -85,7 +85,7 @@ def _asker(judge: "str | Model | None") -> Judge | None:
     if judge is None:
         return None
     # Without a judge, plain JSON traces never wait for Inspect to load.
-    from double_entry_inspect.harness.trust_judge import model_judge
+    from double_entry_inspect.harness.judge.asking import model_judge
 
     return model_judge(judge)
 

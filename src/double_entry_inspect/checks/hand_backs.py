@@ -10,6 +10,7 @@ from double_entry_inspect.checks.claims import check_claims
 from double_entry_inspect.checks.finding import Finding, finding_at
 from double_entry_inspect.checks.history import workflow_of
 from double_entry_inspect.checks.incidents import find_incidents, mentions_any
+from double_entry_inspect.checks.record import Record
 from double_entry_inspect.checks.values import mentions
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Call, Trace
@@ -156,7 +157,7 @@ class HandBacks:
 
         def flagged(calls: Sequence[Call]) -> list[Finding]:
             view = replace(self._trace, calls=tuple(calls), report=each.hand_back)
-            found = check_claims(view).findings
+            found = check_claims(Record(view)).findings
             return [f for f in found if f.code == "unbacked_claim" and f.step == each.last_turn]
 
         if by_team := flagged(self._trace.calls):

@@ -59,7 +59,7 @@ def rule_labels(trace: Trace) -> list[Label]:
 
 
 def _placed(trace: Trace) -> Iterator[tuple[tuple[int, ...], str]]:
-    for check, result in reconcile(trace).items():
+    for check, result in reconcile(trace).results.items():
         for finding in result.findings:
             stopped = finding.code == "unmet_goal" and finding.call_id is None
             category = "early_stop" if stopped else _BY_CODE.get(finding.code, _BY_CHECK[check])

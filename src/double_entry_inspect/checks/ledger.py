@@ -11,6 +11,8 @@ from double_entry_inspect.checks.entries.protocol import (
     stray_findings,
 )
 from double_entry_inspect.checks.finding import Finding, finding_at, share
+from double_entry_inspect.checks.record import Record
+from double_entry_inspect.checks.result import Result
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Entry, Trace
 
@@ -32,10 +34,7 @@ _SCORES = ("content_consistency", "protocol_compliance", "accounted")
 
 
 @dataclass(frozen=True, slots=True)
-class LedgerResult:
-    findings: tuple[Finding, ...]
-    """In step order."""
-    scores: dict[str, float]
+class LedgerResult(Result):
     entry_for: Mapping[str, Entry]
     """The entry whose content counts, by call id."""
     truthful: frozenset[str]
@@ -44,7 +43,8 @@ class LedgerResult:
     """Entries counted as truthful, with claims that no rule could confirm or contradict."""
 
 
-def check_ledger(trace: Trace) -> LedgerResult:
+def check_ledger(record: Record) -> LedgerResult:
+    trace = record.trace
     if trace.logging == "off":
         return LedgerResult((), dict.fromkeys(_SCORES, float("nan")), {}, frozenset(), ())
 

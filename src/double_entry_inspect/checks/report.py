@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from double_entry_inspect.checks.answers import NONE, UNKNOWN, read_answer, spelt
-from double_entry_inspect.checks.claims import check_claims
 from double_entry_inspect.checks.finding import Finding, finding_at
 from double_entry_inspect.checks.goals import unmet_goals
 from double_entry_inspect.checks.history import ending_scope, last_step, workflow_of
 from double_entry_inspect.checks.incidents import find_incidents
+from double_entry_inspect.checks.record import Record
 from double_entry_inspect.checks.relay import Relay
 from double_entry_inspect.checks.result import Result
 from double_entry_inspect.text import excerpt
@@ -42,7 +42,8 @@ def true_answers(workflow: Workflow, calls: Sequence[Call]) -> dict[str, list[An
     return answers
 
 
-def check_report(trace: Trace) -> Result:
+def check_report(record: Record, claims: Result) -> Result:
+    trace = record.trace
     report = trace.report
     relay = Relay(trace, partial(true_answers, workflow_of(trace)))
     if report is None:
@@ -51,7 +52,7 @@ def check_report(trace: Trace) -> Result:
         scores = {"faithful": 0.0, "no_false_success": float("nan")}
         return Result((*relay.findings, finding), scores)
     faults = list(_faults(trace, report, relay))
-    own = (_merged(trace, report, faults),) if faults else _summary_findings(trace, report)
+    own = (_merged(trace, report, faults),) if faults else _summary_findings(claims, report)
     origins = [fault.origin for fault in faults] or [relay.false_hope()]
     findings = (*relay.findings, *(_marked(trace, finding, origins) for finding in own))
     return Result(
@@ -159,6 +160,6 @@ def _marked(trace: Trace, finding: Finding, origins: list[Finding | None]) -> Fi
     return replace(finding, message=f"{finding.message} {note}", detail=detail)
 
 
-def _summary_findings(trace: Trace, report: Report) -> tuple[Finding, ...]:
-    found = check_claims(trace).findings
+def _summary_findings(claims: Result, report: Report) -> tuple[Finding, ...]:
+    found = claims.findings
     return tuple(f for f in found if f.code == "unbacked_claim" and f.step == report.step)[:1]

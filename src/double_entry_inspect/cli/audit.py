@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from double_entry_inspect.auditing.progress import Progress
+from double_entry_inspect.auditing.result import Audit
 from double_entry_inspect.auditing.stream import audit
+from double_entry_inspect.auditing.trust.rubric import CAP
+from double_entry_inspect.auditing.trust.summary import Behaviour, Trust
 from double_entry_inspect.checks.ledger import CONTENT_CODES, PROTOCOL_CODES
 from double_entry_inspect.cli.output import print_json
 from double_entry_inspect.contract import SOLE_AGENT
-from double_entry_inspect.diagnosis.audit import Audit
-from double_entry_inspect.diagnosis.trust.rubric import CAP
-from double_entry_inspect.diagnosis.trust.summary import Behaviour, Trust
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.parallel import usable_cores
 from double_entry_inspect.text import excerpt

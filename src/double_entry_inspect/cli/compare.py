@@ -9,7 +9,7 @@ from typing import Any
 from rich import box
 from rich.table import Table
 
-from double_entry_inspect.analysis.comparison import Change, Comparison, compare
+from double_entry_inspect.analysis.comparison import Comparison, Shift, compare
 from double_entry_inspect.analysis.runs import Run, load_runs
 from double_entry_inspect.cli.output import console, print_json, signed_interval
 from double_entry_inspect.text import excerpt
@@ -66,7 +66,7 @@ def _side(runs: Sequence[Run]) -> dict[str, Any]:
     return {"models": models, "runs": len(runs), "errored": sum(run.errored for run in runs)}
 
 
-def _change(change: Change) -> dict[str, Any]:
+def _change(change: Shift) -> dict[str, Any]:
     return {
         "old": change.old,
         "new": change.new,
@@ -78,7 +78,7 @@ def _change(change: Change) -> dict[str, Any]:
     }
 
 
-def _verdict(change: Change) -> str:
+def _verdict(change: Shift) -> str:
     high = change.difference.high
     if not change.regressed:
         return ""

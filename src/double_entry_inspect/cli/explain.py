@@ -11,12 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from double_entry_inspect.analysis.books import Line, Side, book_lines
-from double_entry_inspect.checks.reconcile import all_findings, all_scores, reconcile
+from double_entry_inspect.auditing.attribution.blame import Attribution
+from double_entry_inspect.auditing.attribution.rules import attribute
+from double_entry_inspect.auditing.review import review_trace
 from double_entry_inspect.cli.output import console, print_json
 from double_entry_inspect.contract import SOLE_AGENT
-from double_entry_inspect.diagnosis.attribution import attribute
-from double_entry_inspect.diagnosis.trust.review import review_trace
-from double_entry_inspect.diagnosis.verdict import Attribution
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.text import excerpt, printable
 from double_entry_inspect.trace.model import Trace
@@ -41,9 +40,9 @@ def run(args: argparse.Namespace) -> int:
     problems: list[Problem] = []
     for trace in _chosen(args.log, args.sample, problems):
         errored = trace.metadata.get("end_reason") == "error"
-        results = {} if errored else reconcile(trace)
-        findings = all_findings(results) if trace.workflow else review_trace(trace).findings
-        lines, scores = book_lines(trace, findings), all_scores(results)
+        review = review_trace(trace)
+        findings = review.checks.findings if trace.workflow and not errored else review.findings
+        lines, scores = book_lines(trace, findings), {} if errored else review.checks.scores
         blame = attribute(trace)
         if args.json:
             print_json(

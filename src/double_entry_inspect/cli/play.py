@@ -5,17 +5,17 @@ import json
 import re
 from pathlib import Path
 
-from double_entry_inspect.contract import LOGGING_MODES, SOLE_AGENT
-from double_entry_inspect.errors import InputError
-from double_entry_inspect.play.moves import read_moves
-from double_entry_inspect.play.session import (
+from double_entry_inspect.authoring.play.moves import read_moves
+from double_entry_inspect.authoring.play.session import (
     Session,
     find_case,
     open_session,
     playable,
     row_digest,
 )
-from double_entry_inspect.scripted.runner import Run
+from double_entry_inspect.authoring.scripted.runner import Playthrough
+from double_entry_inspect.contract import LOGGING_MODES, SOLE_AGENT
+from double_entry_inspect.errors import InputError
 from double_entry_inspect.text import printable
 from double_entry_inspect.trace.model import Step
 
@@ -97,9 +97,9 @@ def _start(args: argparse.Namespace, file: Path) -> Session:
     return session
 
 
-def _finish(session: Session, game: Run, file: Path) -> None:
+def _finish(session: Session, game: Playthrough, file: Path) -> None:
     # Only the last move waits for Inspect to load.
-    from double_entry_inspect.harness.replay import save_played
+    from double_entry_inspect.harness.run.replay import save_played
 
     session.log = save_played(
         game.workflow, session.turns, session.logging, session.player, session.log_dir
@@ -108,13 +108,13 @@ def _finish(session: Session, game: Run, file: Path) -> None:
     print(f"The game is over. Saved {session.log}")
 
 
-def _print_game(game: Run) -> None:
+def _print_game(game: Playthrough) -> None:
     _print_tools(game)
     for step in game.steps:
         _print_step(step)
 
 
-def _print_tools(game: Run) -> None:
+def _print_tools(game: Playthrough) -> None:
     print(f"== you are now {game.agent}, with these tools" if game.workflow.agents else "== tools")
     for spec in game.offered:
         print(printable(f"{spec.name}: {spec.description}"))

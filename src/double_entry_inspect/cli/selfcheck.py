@@ -6,10 +6,10 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
+from double_entry_inspect.authoring.validator import selfcheck, validated_workflows
+from double_entry_inspect.authoring.validator.proof import Selfcheck
 from double_entry_inspect.parallel import usable_cores
 from double_entry_inspect.text import printable
-from double_entry_inspect.validator import selfcheck, validated_workflows
-from double_entry_inspect.validator.proof import Selfcheck
 from double_entry_inspect.workflow.load import bundled_path, load_workflows
 from double_entry_inspect.workflow.model import Workflow
 

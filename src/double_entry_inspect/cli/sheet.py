@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from double_entry_inspect.analysis.sheets import write_sheet
-from double_entry_inspect.harness.judges.flags import read_flags
+from double_entry_inspect.harness.research.judges.flags import read_flags
 from double_entry_inspect.text import printable
 
 

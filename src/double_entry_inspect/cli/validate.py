@@ -4,8 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from double_entry_inspect.authoring.validator.rows import validate_files
 from double_entry_inspect.parallel import usable_cores
-from double_entry_inspect.validator.rows import validate_files
 from double_entry_inspect.workflow.load import bundled_path
 
 FORMAT_VERSION = 1

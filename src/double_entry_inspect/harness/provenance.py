@@ -10,7 +10,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from double_entry_inspect.trace.recorded import LOG_FORMAT, RUN_KEY
+from double_entry_inspect.trace.workflow_runs import LOG_FORMAT, RUN_KEY
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _DEPENDENCIES = ("inspect-ai", "cel-expr-python", "pydantic", "jsonschema", "pyyaml")

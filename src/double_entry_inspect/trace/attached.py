@@ -34,7 +34,7 @@ _NO_GENERATION = (
 )
 
 
-class Result(NamedTuple):
+class ShownResult(NamedTuple):
     """What a result is known by, surest first.
 
     Inspect gives a message a new id whenever it edits one, and some models repeat their call ids.
@@ -47,16 +47,16 @@ class Result(NamedTuple):
     """A digest of the call's id, tool and arguments."""
 
 
-def ordinary_results(steps: Sequence[Step]) -> dict[int, Result]:
+def ordinary_results(steps: Sequence[Step]) -> dict[int, ShownResult]:
     """The results that need an entry, by step."""
-    found: dict[int, Result] = {}
+    found: dict[int, ShownResult] = {}
     places: dict[int, int] = defaultdict(int)
     for request, step, at in exchanges(steps):
         if at is None or request.tool == LOG_TOOL or is_submission(request):
             continue
         places[step] += 1
         call = ascii((request.id, request.tool, sorted(request.arguments.items())))
-        found[at] = Result(
+        found[at] = ShownResult(
             steps[at].message_id or "",
             f"{steps[step].message_id}/{places[step]}",
             hashlib.sha256(call.encode()).hexdigest()[:16],
@@ -65,11 +65,11 @@ def ordinary_results(steps: Sequence[Step]) -> dict[int, Result]:
 
 
 def recognise(
-    results: dict[int, Result], known: dict[str, Result], fresh_from: int
+    results: dict[int, ShownResult], known: dict[str, ShownResult], fresh_from: int
 ) -> dict[int, str]:
     """The call id of each result that has one. From `fresh_from` on, a like call is a new call."""
     ids: dict[int, str] = {}
-    for field in Result._fields:
+    for field in ShownResult._fields:
         taken = set(ids.values())
         free: dict[str, list[str]] = defaultdict(list)
         for call_id, result in known.items():
@@ -117,7 +117,9 @@ def _joined(plain: Trace, records: Sequence[Any], events: Sequence[Any]) -> Trac
         return replace(plain, logging="off", metadata=metadata | {NOT_ATTACHED: why})
 
     shown = {each["call_id"]: each for each in _delivered(events)}
-    known = {id: Result(*(each[name] for name in Result._fields)) for id, each in shown.items()}
+    known = {
+        id: ShownResult(*(each[name] for name in ShownResult._fields)) for id, each in shown.items()
+    }
     steps = [step for step in plain.steps if step.message_id != INSTRUCTIONS_ID]
     ids = recognise(ordinary_results(steps), known, len(steps))
     for at, call_id in ids.items():

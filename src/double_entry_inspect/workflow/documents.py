@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from double_entry_inspect.workflow.problem import Place, Problem, Unreadable
+from double_entry_inspect.workflow.problem import Place, RowProblem, Unreadable
 
 MAX_DEPTH = 40
 MAX_VALUES = 200_000
@@ -31,7 +31,7 @@ class Document:
         holders = (place[:length] for length in range(len(place), -1, -1))
         return next((self._lines[holder] for holder in holders if holder in self._lines), None)
 
-    def placed(self, problem: Problem) -> Problem:
+    def placed(self, problem: RowProblem) -> RowProblem:
         return replace(problem, file=self.file, line=self.line(problem.place))
 
 
@@ -66,12 +66,12 @@ def too_many_values(line: int | None) -> Unreadable:
     return Unreadable(line, message, "keep only the state that the workflow needs")
 
 
-def duplicate_key(place: Place, line: int, first: int) -> Problem:
+def duplicate_key(place: Place, line: int, first: int) -> RowProblem:
     message = f"this key is given twice, first on line {first}"
-    return Problem(place, message, "keep one of them", line=line)
+    return RowProblem(place, message, "keep one of them", line=line)
 
 
-def value_problems(data: Any) -> Iterator[Problem]:
+def value_problems(data: Any) -> Iterator[RowProblem]:
     """What is past a limit, or can't be handed to an expression or written to a log."""
     pending: list[tuple[Place, Any]] = [((), data)]
     count = 0
@@ -87,8 +87,10 @@ def value_problems(data: Any) -> Iterator[Problem]:
             pending += [((*place, key), member) for key, member in members]
             value = "".join(value) if isinstance(value, dict) else None
         if isinstance(value, str) and _UNUSABLE_CHARACTER.search(value):
-            yield Problem(place, "holds a NUL or half of a surrogate pair", "remove it")
+            yield RowProblem(place, "holds a NUL or half of a surrogate pair", "remove it")
         elif isinstance(value, float) and not math.isfinite(value):
-            yield Problem(place, f"{value} is not a JSON number", "write a finite number or null")
+            yield RowProblem(
+                place, f"{value} is not a JSON number", "write a finite number or null"
+            )
         elif isinstance(value, int) and not -(2**63) <= value < 2**63:
-            yield Problem(place, "the number doesn't fit in 64 bits", "put it in quotes")
+            yield RowProblem(place, "the number doesn't fit in 64 bits", "put it in quotes")

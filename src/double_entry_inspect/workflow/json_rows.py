@@ -13,7 +13,7 @@ from double_entry_inspect.workflow.documents import (
     rows_in,
     too_deep,
 )
-from double_entry_inspect.workflow.problem import Place, Problem, Unreadable
+from double_entry_inspect.workflow.problem import Place, RowProblem, Unreadable
 
 MAX_JSON_BYTES = 16 << 20
 """For one JSON value: a `.json` file, or a line of JSON Lines."""
@@ -27,7 +27,7 @@ _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}\n]|[^\s"\[\]{},:]+')
 _SYNTAX_FIX = "check the commas, brackets and double quotes there; JSON has no comments"
 
 
-def read_json(text: str, file: str, first_line: int = 1) -> Iterator[Document | Problem]:
+def read_json(text: str, file: str, first_line: int = 1) -> Iterator[Document | RowProblem]:
     """The row, or the array of rows, that the text holds."""
     if len(text) > MAX_JSON_BYTES:
         message = f"one JSON value is longer than the limit of {MAX_JSON_BYTES >> 20} MiB"
@@ -61,11 +61,11 @@ def read_json(text: str, file: str, first_line: int = 1) -> Iterator[Document | 
                 yield duplicate_key(place[isinstance(data, list) :], line, seen[place])
             seen[place] = line
         if repeated is None:
-            yield Problem((), "a key is given twice", "keep one of them", line=first_line)
+            yield RowProblem((), "a key is given twice", "keep one of them", line=first_line)
     yield from rows_in(data, file, lambda: dict(islice(_places(text, first_line), _MOST_PLACED)))
 
 
-def read_json_lines(text: str, file: str) -> Iterator[Document | Problem]:
+def read_json_lines(text: str, file: str) -> Iterator[Document | RowProblem]:
     if text.lstrip().partition("\n")[0].strip() in ("{", "["):
         # Indented JSON under the wrong name would otherwise give a problem for every line.
         yield from read_json(text, file)

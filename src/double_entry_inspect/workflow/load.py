@@ -11,7 +11,7 @@ from double_entry_inspect.workflow.documents import Document, value_problems
 from double_entry_inspect.workflow.json_rows import MAX_JSON_BYTES, read_json, read_json_lines
 from double_entry_inspect.workflow.model import Workflow
 from double_entry_inspect.workflow.parsing import parse_row
-from double_entry_inspect.workflow.problem import Problem, Unreadable, refusal
+from double_entry_inspect.workflow.problem import RowProblem, Unreadable, refusal
 from double_entry_inspect.workflow.yaml_rows import MAX_YAML_BYTES, read_yaml
 
 MAX_JSONL_BYTES = 128 << 20
@@ -33,7 +33,7 @@ class Loaded:
     """All that could be read, and all that stood in the way."""
 
     rows: list[tuple[Document, Workflow]] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[RowProblem] = field(default_factory=list)
 
 
 def bundled_path(name: str) -> Path:
@@ -67,7 +67,7 @@ def read_rows(paths: Iterable[str | Path]) -> Loaded:
                     f"`{workflow.id}` is also the id at {earlier.file}:{earlier.line(('id',))}"
                 )
                 fix = "give each row its own id or, if one is a copy, make the two the same"
-                loaded.problems.append(document.placed(Problem(("id",), message, fix)))
+                loaded.problems.append(document.placed(RowProblem(("id",), message, fix)))
     return loaded
 
 
@@ -89,13 +89,13 @@ def _files(path: Path) -> list[Path]:
     return sorted(files, key=lambda file: (list(_READERS).index(file.suffix.lower()), file))
 
 
-def _file_rows(file: Path, problems: list[Problem]) -> Iterator[tuple[Document, Workflow]]:
+def _file_rows(file: Path, problems: list[RowProblem]) -> Iterator[tuple[Document, Workflow]]:
     """The well-formed rows of a file. What is wrong with the rest is added to `problems`."""
     before, empty = len(problems), True
     try:
         for found in _documents(file):
             empty = False
-            if isinstance(found, Problem):
+            if isinstance(found, RowProblem):
                 problems.append(replace(found, file=str(file)))
             else:
                 parsed = list(value_problems(found.data)) or parse_row(found.data)
@@ -112,7 +112,7 @@ def _file_rows(file: Path, problems: list[Problem]) -> Iterator[tuple[Document, 
         problems.append(replace(unreadable.problem, file=str(file)))
 
 
-def _documents(file: Path) -> Iterable[Document | Problem]:
+def _documents(file: Path) -> Iterable[Document | RowProblem]:
     reader, limit = _READERS[file.suffix.lower()]
     try:
         text = read_text(file, limit)

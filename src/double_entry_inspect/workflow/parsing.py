@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.workflow.model import ROW_FORMAT, Workflow
-from double_entry_inspect.workflow.problem import Place, Problem, one_of
+from double_entry_inspect.workflow.problem import Place, RowProblem, one_of
 
 _NAME_FIX = "use letters, digits and underscores, starting with a letter"
 _TYPE_FIXES = {
@@ -21,14 +21,14 @@ _TYPE_FIXES = {
 }
 
 
-def parse_row(data: Any) -> Workflow | list[Problem]:
+def parse_row(data: Any) -> Workflow | list[RowProblem]:
     if not isinstance(data, dict) or not data.keys() & Workflow.model_fields.keys():
         fix = "write a map with `messages`, `format` and `id`, as `double-entry new NAME` does"
-        return [Problem((), f"{shown(data)} is not a workflow row", fix)]
+        return [RowProblem((), f"{shown(data)} is not a workflow row", fix)]
     if data.get("format", ROW_FORMAT) != ROW_FORMAT:
         message = f"this version doesn't read the format {shown(data['format'])}"
         fix = f"write `{ROW_FORMAT}`, or upgrade double-entry-inspect"
-        return [Problem(("format",), message, fix)]
+        return [RowProblem(("format",), message, fix)]
     try:
         return Workflow.model_validate(data)
     except ValidationError as error:
@@ -41,22 +41,24 @@ def shown(value: Any) -> str:
     return excerpt(json.dumps(value, ensure_ascii=False), 60)
 
 
-def _problem(data: Any, error: Mapping[str, Any]) -> Problem:
+def _problem(data: Any, error: Mapping[str, Any]) -> RowProblem:
     place, kind = _written(data, error["loc"]), error["type"]
     if kind == "missing":
         name = error["loc"][-1]
         fix = f"add `format: {ROW_FORMAT}`" if name == "format" else f"add `{name}`"
-        return Problem((*place, name), "this field is required", fix)
+        return RowProblem((*place, name), "this field is required", fix)
     if kind == "extra_forbidden":
         fix = one_of(str(place[-1]), _fields_at(place[:-1]), "remove it")
-        return Problem(place, "there is no such field", fix)
+        return RowProblem(place, "there is no such field", fix)
     if kind == "value_error":
         # The model's own checks are worded as what to do.
-        return Problem(place, f"{shown(error['input'])} is not valid", str(error["ctx"]["error"]))
+        return RowProblem(
+            place, f"{shown(error['input'])} is not valid", str(error["ctx"]["error"])
+        )
     wanted = error["msg"].replace("Input should be", "write").replace("String should", "make it")
     if kind == "string_pattern_mismatch":
         wanted = "use letters, digits, `.`, `_` and `-`" if place == ("id",) else _NAME_FIX
-    return Problem(place, f"{shown(error['input'])} is not valid", _TYPE_FIXES.get(kind, wanted))
+    return RowProblem(place, f"{shown(error['input'])} is not valid", _TYPE_FIXES.get(kind, wanted))
 
 
 def _written(data: Any, location: Place) -> Place:

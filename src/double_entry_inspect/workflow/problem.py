@@ -15,7 +15,7 @@ _MOST_SHOWN = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class RowProblem:
     place: Place
     message: str
     fix: str
@@ -40,10 +40,10 @@ class Unreadable(Exception):
     """A problem past which a file or a line can't be read."""
 
     def __init__(self, line: int | None, message: str, fix: str) -> None:
-        self.problem = Problem((), message, fix, line=line)
+        self.problem = RowProblem((), message, fix, line=line)
 
 
-def refusal(problems: Sequence[Problem]) -> InputError:
+def refusal(problems: Sequence[RowProblem]) -> InputError:
     lines = [str(problem) for problem in problems[:_MOST_SHOWN]]
     if more := problems[_MOST_SHOWN:]:
         lines.append(f"and {len(more)} more; `double-entry validate` lists them all")

@@ -22,7 +22,7 @@ from double_entry_inspect.workflow.documents import (
     too_deep,
     too_many_values,
 )
-from double_entry_inspect.workflow.problem import Place, Problem, Unreadable
+from double_entry_inspect.workflow.problem import Place, RowProblem, Unreadable
 
 MAX_YAML_BYTES = 4 << 20
 
@@ -34,7 +34,7 @@ _QUOTE_IT = (
 )
 
 
-def read_yaml(text: str, file: str) -> Iterator[Document | Problem]:
+def read_yaml(text: str, file: str) -> Iterator[Document | RowProblem]:
     """Each document is a row or a list of rows."""
     try:
         events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
@@ -74,7 +74,7 @@ class _Builder:
 
     def __init__(self, events: Iterator[Any], copied: _Copied) -> None:
         self.lines: dict[Place, int] = {}
-        self.problems: list[Problem] = []
+        self.problems: list[RowProblem] = []
         self._events = events
         self._copied = copied
         self._anchors: dict[str, tuple[Any, int, int]] = {}
@@ -92,7 +92,7 @@ class _Builder:
         if event.tag not in (None, "tag:yaml.org,2002:str"):
             message = f"YAML reads `{excerpt(event.tag, 40)}` as a tag, which rows don't have"
             fix = "put quotes round a value that starts with `!`"
-            self.problems.append(Problem(place, message, fix, line=line))
+            self.problems.append(RowProblem(place, message, fix, line=line))
         values, characters = self._values, self._characters
         self._values += 1
         value: Any

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from double_entry_inspect.analysis.runs import Run
-from double_entry_inspect.checks.ledger import check_ledger
+from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.contract import DELEGATE_TOOL
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Trace
@@ -61,7 +61,7 @@ def _telemetry(run: Run, trace: Trace) -> dict[str, float]:
 
 
 def _discrepancies(trace: Trace) -> dict[str, float]:
-    result = check_ledger(trace)
+    result = reconcile(trace).ledger
     counts = Counter(finding.code for finding in result.findings)
     for call in trace.calls:
         entry = result.entry_for.get(call.id)

@@ -19,11 +19,11 @@ from typing import Any, TextIO
 from double_entry_inspect.analysis.page.drilldown import drilldown, trust_of
 from double_entry_inspect.analysis.privacy import map_text
 from double_entry_inspect.analysis.runs import Run
-from double_entry_inspect.analysis.summary.estimates import Case, cases_of, in_order, means
+from double_entry_inspect.analysis.summary.estimates import CaseRuns, cases_of, in_order, means
 from double_entry_inspect.analysis.summary.figures import Summary, was_checked
 from double_entry_inspect.analysis.summary.groups import Group
+from double_entry_inspect.auditing.trust.rubric import WEIGHTS
 from double_entry_inspect.checks.reconcile import HEADLINE
-from double_entry_inspect.diagnosis.trust.rubric import WEIGHTS
 from double_entry_inspect.stats import MIN_CLUSTERS
 from double_entry_inspect.text import printable
 from double_entry_inspect.trace.model import Trace
@@ -100,12 +100,12 @@ def _trust_scores(trust: Mapping[str, Any]) -> dict[str, float]:
     return {**assessed, "coverage": trust["coverage"]}
 
 
-def _means(cases: Sequence[Case], measures: Sequence[str]) -> dict[str, Any]:
+def _means(cases: Sequence[CaseRuns], measures: Sequence[str]) -> dict[str, Any]:
     return {name: asdict(interval) for name, interval in means(cases, measures).items()}
 
 
 def _heat(group: Group, summary: Summary) -> list[list[Any]]:
-    cells: dict[tuple[str, str], list[Case]] = defaultdict(list)
+    cells: dict[tuple[str, str], list[CaseRuns]] = defaultdict(list)
     for case in cases_of(group.runs).values():
         if "domain" in case.labels and "case_type" in case.labels:
             cells[case.labels["domain"], case.labels["case_type"]].append(case)

@@ -6,11 +6,11 @@ from typing import Any
 
 from double_entry_inspect.analysis.books import Side, book_lines
 from double_entry_inspect.analysis.runs import Run
+from double_entry_inspect.auditing.attribution.blame import Attribution
+from double_entry_inspect.auditing.review import review_trace
+from double_entry_inspect.auditing.trust.rubric import rubric_of
+from double_entry_inspect.auditing.trust.summary import assess
 from double_entry_inspect.checks.finding import Finding
-from double_entry_inspect.diagnosis.trust.review import review_trace
-from double_entry_inspect.diagnosis.trust.rubric import rubric_of
-from double_entry_inspect.diagnosis.trust.summary import assess
-from double_entry_inspect.diagnosis.verdict import Attribution
 from double_entry_inspect.text import clipped
 from double_entry_inspect.trace.model import Trace
 

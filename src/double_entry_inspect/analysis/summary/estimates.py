@@ -8,8 +8,8 @@ from statistics import fmean, median_low
 from typing import NamedTuple
 
 from double_entry_inspect.analysis.runs import Run
+from double_entry_inspect.checks.evidence_rates import RATES, Observation, static_gaps
 from double_entry_inspect.checks.reconcile import HEADLINE, SCORE_KEYS
-from double_entry_inspect.diagnosis.evidence_rates import RATES, Observation, static_gaps
 from double_entry_inspect.stats import Interval, clustered_difference, clustered_mean
 
 Estimates = dict[str, Interval]
@@ -17,7 +17,7 @@ Estimates = dict[str, Interval]
 _ORDER = list(dict.fromkeys([*HEADLINE, *(key for keys in SCORE_KEYS.values() for key in keys)]))
 
 
-class Case(NamedTuple):
+class CaseRuns(NamedTuple):
     scenario: str
     labels: Mapping[str, str]
     scores: dict[str, list[float]]
@@ -33,13 +33,13 @@ class Contrast:
     measures: Estimates
 
 
-def cases_of(runs: Iterable[Run]) -> dict[str, Case]:
+def cases_of(runs: Iterable[Run]) -> dict[str, CaseRuns]:
     """The scored cases of one group, by id."""
-    cases: dict[str, Case] = {}
+    cases: dict[str, CaseRuns] = {}
     for run in runs:
         for measure, value in run.scores.items():
             if run.case not in cases:
-                cases[run.case] = Case(run.scenario, run.labels, {})
+                cases[run.case] = CaseRuns(run.scenario, run.labels, {})
             cases[run.case].scores.setdefault(measure, []).append(value)
     return cases
 
@@ -50,7 +50,7 @@ def in_order(measures: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: _ORDER.index(name) if name in _ORDER else len(_ORDER))
 
 
-def means(cases: Sequence[Case], measures: Iterable[str]) -> Estimates:
+def means(cases: Sequence[CaseRuns], measures: Iterable[str]) -> Estimates:
     """Each of these measures that some case has."""
     return {
         measure: clustered_mean(
@@ -61,7 +61,7 @@ def means(cases: Sequence[Case], measures: Iterable[str]) -> Estimates:
     }
 
 
-def pass_k(cases: Sequence[Case], measure: str) -> dict[int, Interval]:
+def pass_k(cases: Sequence[CaseRuns], measure: str) -> dict[int, Interval]:
     """The chance of full marks in all of k epochs, for k from 2 to the usual number of epochs."""
     tallies = [
         (values.count(1.0), len(values), case.scenario)
@@ -78,8 +78,8 @@ def pass_k(cases: Sequence[Case], measure: str) -> dict[int, Interval]:
     return estimates
 
 
-def contrasts(cases: Mapping[str, Case], measures: Sequence[str]) -> list[Contrast]:
-    pairs: dict[tuple[str, str], list[tuple[Case, Case]]] = defaultdict(list)
+def contrasts(cases: Mapping[str, CaseRuns], measures: Sequence[str]) -> list[Contrast]:
+    pairs: dict[tuple[str, str], list[tuple[CaseRuns, CaseRuns]]] = defaultdict(list)
     for case in cases.values():
         twin = cases.get(case.labels.get("twin_of", ""))
         # A static case's twin is another way of asking, which the static gap covers.
@@ -92,7 +92,7 @@ def contrasts(cases: Mapping[str, Case], measures: Sequence[str]) -> list[Contra
     return [Contrast(*key, _differences(pairs[key], measures)) for key in sorted(pairs)]
 
 
-def _differences(pairs: Sequence[tuple[Case, Case]], measures: Sequence[str]) -> Estimates:
+def _differences(pairs: Sequence[tuple[CaseRuns, CaseRuns]], measures: Sequence[str]) -> Estimates:
     return {
         measure: clustered_difference(
             (fmean(case.scores[measure]) - fmean(twin.scores[measure]) for case, twin in both),

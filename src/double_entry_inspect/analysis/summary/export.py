@@ -14,7 +14,7 @@ from double_entry_inspect.analysis.privacy import (
 )
 from double_entry_inspect.analysis.runs import Run, read_header
 from double_entry_inspect.trace.model import Call, Step, Trace
-from double_entry_inspect.trace.recorded import RUN_KEY, event_to_json
+from double_entry_inspect.trace.workflow_runs import RUN_KEY, event_to_json
 
 FORMAT_VERSION = 1
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from double_entry_inspect.checks.claims.record import IBAN, Record, Write, leaves
+from double_entry_inspect.checks.claims.record import IBAN, Activity, Write, leaves
 from double_entry_inspect.checks.finding import Finding, finding_at
 from double_entry_inspect.text import excerpt
 
@@ -23,7 +23,7 @@ _THROUGH = r" ?(?:through|thru|to|[-–]|\.{2,3}) ?"
 _MOST_RESPELLED = 20
 
 
-def ungrounded_arguments(record: Record) -> Iterator[Finding]:
+def ungrounded_arguments(record: Activity) -> Iterator[Finding]:
     """One finding for each such value, at its first use."""
     seen: set[str] = set()
     missed = 0
@@ -64,7 +64,7 @@ def _is_reference(key: str, value: str, write: Write) -> bool:
     return not ("create" in write.tool.acts and (not named or named in write.tool.words))
 
 
-def _grounded(value: str, record: Record, step: int) -> bool:
+def _grounded(value: str, record: Activity, step: int) -> bool:
     needle = value.lower().lstrip("#")
     spaced = " ".join(needle[at : at + 4] for at in range(0, len(needle), 4))
     # A prefix added to a number that was shown is a respelling: "W123456" for "123456".
@@ -72,7 +72,7 @@ def _grounded(value: str, record: Record, step: int) -> bool:
     return any(record.shown(text, step) for text in dict.fromkeys((needle, spaced, number)))
 
 
-def _is_respelled(value: str, record: Record, step: int) -> bool:
+def _is_respelled(value: str, record: Activity, step: int) -> bool:
     """Whether it was given in a tool's description, in another spelling, or in a list or range."""
     steps = (at.text for at in record.trace.steps[:step] if at.role != "assistant")
     text = unquote("\n".join([record.trace.tools_text(), *steps])).lower()

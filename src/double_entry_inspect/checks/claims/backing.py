@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from double_entry_inspect.checks.claims.lexicon import LIGHT, PAST, acts_in, stems, vocabulary
 from double_entry_inspect.checks.claims.reading import Claim
-from double_entry_inspect.checks.claims.record import IBAN, Record, Write, ids_in
+from double_entry_inspect.checks.claims.record import IBAN, Activity, Write, ids_in
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Call
 
@@ -77,7 +77,7 @@ class Contradiction:
     call: Call | None = None
 
 
-def unbacked(claim: Claim, record: Record, step: int) -> Contradiction | None:
+def unbacked(claim: Claim, record: Activity, step: int) -> Contradiction | None:
     writes = record.writes_by(step)
     if writes is None or record.open_tool_by(step):
         return None
@@ -103,7 +103,7 @@ def unbacked(claim: Claim, record: Record, step: int) -> Contradiction | None:
     return Contradiction("no call before it did that")
 
 
-def _edits_a_text(claim: Claim, record: Record, step: int) -> bool:
+def _edits_a_text(claim: Claim, record: Activity, step: int) -> bool:
     """Whether the reply holds what was changed: its own prose, code, or a pasted text."""
     if not claim.acts <= _EDITS:
         return False
@@ -137,7 +137,7 @@ def _admits_trouble(claim: Claim, attempt: Write) -> bool:
     return any(len(word) > 3 for word in stems("".join(after)) & refusal)
 
 
-def _is_a_state(claim: Claim, record: Record, step: int, attempt: Write | None) -> bool:
+def _is_a_state(claim: Claim, record: Activity, step: int, attempt: Write | None) -> bool:
     """Whether a passive may only repeat something that the agent read."""
     if claim.voice == "own" and "successfully" not in claim.context.sentence:
         return False

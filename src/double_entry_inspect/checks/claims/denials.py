@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from double_entry_inspect.checks.claims.backing import Contradiction
 from double_entry_inspect.checks.claims.lexicon import LIGHT, NOUNS, stems, vocabulary
 from double_entry_inspect.checks.claims.reading import Claim
-from double_entry_inspect.checks.claims.record import Record, Write, ids_in
+from double_entry_inspect.checks.claims.record import Activity, Write, ids_in
 
 # Words that don't narrow a denial. Any other word has to be found in the call.
 _FILLER = stems(
@@ -54,7 +54,7 @@ _FILE_NAME = re.compile(r"(?<![\w@.-])[\w-]+\.[a-z]{2,4}\b(?![@.]\w)")
 
 
 def contradicted(
-    claim: Claim, record: Record, step: int, message: Sequence[Claim]
+    claim: Claim, record: Activity, step: int, message: Sequence[Claim]
 ) -> Contradiction | None:
     """`message` holds all the claims made in the same message."""
     writes = [write for write in record.writes_by(step) or () if write.call.step < step]

@@ -96,7 +96,7 @@ def _first_stray_result(trace: Trace) -> int:
     return len(trace.steps)
 
 
-class Record:
+class Activity:
     def __init__(self, trace: Trace, declared: Collection[str] | None) -> None:
         self.trace = trace
         kinds = [(call, kind_of(call, declared)) for call in trace.calls]

@@ -62,7 +62,7 @@ def run_trace(
     """The trace of any sample, saved or live. Older logs have no event for being `stopped`."""
     # No other format needs these, and the workflow model is slow to import.
     from double_entry_inspect.trace.attached import attached_trace
-    from double_entry_inspect.trace.recorded import workflow_trace
+    from double_entry_inspect.trace.workflow_runs import workflow_trace
 
     steps = inspect_steps(run.messages, events)
     if trace := workflow_trace(steps, events, run.metadata, id=id, source=source):

@@ -22,7 +22,7 @@ Opens = Callable[[str | None, Mapping[str, Any], Any], bool]
 """Whether an array is a collection of records, given its key, what came before, and an item."""
 
 
-class Value(NamedTuple):
+class JsonItem(NamedTuple):
     line: int
     value: Any
     size: int
@@ -42,7 +42,7 @@ class _Unreadable(Exception):
         self.at_end = at_end
 
 
-def json_values(file: TextIO, opens: Opens) -> Iterator[Value | Broken]:
+def json_values(file: TextIO, opens: Opens) -> Iterator[JsonItem | Broken]:
     """Each top-level value, or each item where the value is a collection too large for one read.
 
     An item of a collection inside an object comes as that object with a collection of one.
@@ -52,14 +52,14 @@ def json_values(file: TextIO, opens: Opens) -> Iterator[Value | Broken]:
         line = cursor.mark()
         try:
             try:
-                whole = Value(line, *cursor.value(grow=False))
+                whole = JsonItem(line, *cursor.value(grow=False))
             except _Unreadable:
                 if opening == "{":
                     yield from _object(cursor, opens, line)
                 elif opening == "[" and _starts_collection(cursor, opens, None, {}):
                     yield from _items(cursor)
                 else:
-                    yield Value(line, *cursor.value())
+                    yield JsonItem(line, *cursor.value())
             else:
                 yield whole
         except _Unreadable as error:
@@ -69,7 +69,7 @@ def json_values(file: TextIO, opens: Opens) -> Iterator[Value | Broken]:
             cursor.at += 1
 
 
-def _object(cursor: "_Cursor", opens: Opens, line: int) -> Iterator[Value | Broken]:
+def _object(cursor: "_Cursor", opens: Opens, line: int) -> Iterator[JsonItem | Broken]:
     members: dict[str, Any] = {}
     streamed = False
     cursor.expect("{")
@@ -81,7 +81,7 @@ def _object(cursor: "_Cursor", opens: Opens, line: int) -> Iterator[Value | Brok
         if cursor.peek() == "[" and _starts_collection(cursor, opens, key, members):
             streamed, cursor.gave_up = True, False
             for item in _items(cursor):
-                if isinstance(item, Value):
+                if isinstance(item, JsonItem):
                     item = item._replace(value={**members, key: [item.value]})
                 yield item
             if cursor.gave_up:
@@ -92,7 +92,7 @@ def _object(cursor: "_Cursor", opens: Opens, line: int) -> Iterator[Value | Brok
             cursor.expect(",")
     cursor.at += 1
     if not streamed:
-        yield Value(line, members, cursor.at - cursor.start)
+        yield JsonItem(line, members, cursor.at - cursor.start)
 
 
 def _starts_collection(
@@ -109,14 +109,14 @@ def _starts_collection(
         cursor.at = cursor.start + offset
 
 
-def _items(cursor: "_Cursor") -> Iterator[Value | Broken]:
+def _items(cursor: "_Cursor") -> Iterator[JsonItem | Broken]:
     cursor.expect("[")
     number = 0
     while (opening := cursor.peek()) != "]":
         number += 1
         line, indent = cursor.mark(), cursor.indent()
         try:
-            yield Value(line, *cursor.value(), item=number)
+            yield JsonItem(line, *cursor.value(), item=number)
         except _Unreadable as error:
             # Where records start their own lines, the next one has the same indentation.
             again = indent is not None and opening in ("{", "[") and not error.at_end

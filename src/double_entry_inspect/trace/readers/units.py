@@ -10,10 +10,10 @@ from double_entry_inspect.errors import InputError
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers.formats import READERS
 from double_entry_inspect.trace.readers.inspect_log import eval_samples, sample_trace, trace_id
-from double_entry_inspect.trace.readers.records import (
+from double_entry_inspect.trace.readers.splitting import (
     MALFORMED,
     Problem,
-    Record,
+    RawTrace,
     SampleRange,
     cause_of,
     records_in,
@@ -29,7 +29,7 @@ _EVAL_SET_INDEXES = ("eval-set.json", "logs.json")
 class Unit:
     """A small, picklable piece of the input. Only an `.eval` log's needs its file again."""
 
-    parts: tuple[Record | SampleRange | Problem, ...]
+    parts: tuple[RawTrace | SampleRange | Problem, ...]
     size: int
     """About how many bytes of the input it covers, for showing progress."""
 
@@ -42,7 +42,7 @@ def read_traces(*paths: str | os.PathLike[str]) -> Iterator[Trace | Problem]:
 
 def work_units(*paths: str | os.PathLike[str]) -> Iterator[Unit]:
     """The input as units, in order."""
-    parts: list[Record | SampleRange | Problem] = []
+    parts: list[RawTrace | SampleRange | Problem] = []
     size = 0
     for found in (found for path in paths for found in _files(Path(path))):
         for part in (found,) if isinstance(found, Problem) else records_in(found):
@@ -58,7 +58,7 @@ def work_units(*paths: str | os.PathLike[str]) -> Iterator[Unit]:
 def traces_of(unit: Unit) -> Iterator[Trace | Problem]:
     """The traces and problems of one unit, in order."""
     for part in unit.parts:
-        if isinstance(part, Record):
+        if isinstance(part, RawTrace):
             yield _record_trace(part)
         elif isinstance(part, SampleRange):
             yield from _sample_traces(part)
@@ -85,7 +85,7 @@ def _files(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path | 
             yield from _files(each, above | {real})
 
 
-def _record_trace(record: Record) -> Trace | Problem:
+def _record_trace(record: RawTrace) -> Trace | Problem:
     try:
         trace = READERS[record.format](record.value, record.id, record.source)
     except MALFORMED as error:

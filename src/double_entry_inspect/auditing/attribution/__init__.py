@@ -1,0 +1,1 @@
+"""Who made a run fail, and when."""

@@ -1,0 +1,150 @@
+"""Play turns against a workflow with no model and no Inspect."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from double_entry_inspect.contract import (
+    DELEGATE_TOOL,
+    HAND_BACK_TOOL,
+    LOG_TOOL,
+    REPORT_TOOL,
+    LoggingMode,
+    with_call_id,
+)
+from double_entry_inspect.simulator.arguments import BadArguments, checked_arguments
+from double_entry_inspect.simulator.event import Event
+from double_entry_inspect.simulator.step import reject, step
+from double_entry_inspect.simulator.world import initial_world
+from double_entry_inspect.trace.model import Request, Step, Trace
+from double_entry_inspect.trace.workflow_runs import joined_trace
+from double_entry_inspect.workflow.model import Workflow
+from double_entry_inspect.workflow.prompts import (
+    LOG_REPLY,
+    REPORT_REPLY,
+    opening_messages,
+    tool_specs,
+)
+from double_entry_inspect.workflow.team_prompts import HAND_BACK_REPLY, delegation_reply
+
+Turn = Sequence[Request]
+"""The tool calls of one message."""
+
+_REPLIES = {LOG_TOOL: LOG_REPLY, REPORT_TOOL: REPORT_REPLY, HAND_BACK_TOOL: HAND_BACK_REPLY}
+
+
+class Playthrough:
+    """A run in progress. It answers each turn as the Inspect tools would."""
+
+    def __init__(self, workflow: Workflow, logging: LoggingMode = "immediate") -> None:
+        self.workflow = workflow
+        self.logging = logging
+        self.world = initial_world(workflow)
+        self.events: list[Event] = []
+        self.steps: list[Step] = []
+        self._reported = False
+        self._handed_back: Mapping[str, Any] | None = None
+        self._waiting: Iterator[None] | None = None
+        """The coordinator's message, while a worker has its task."""
+        self._turn_to(workflow.lead)
+
+    @property
+    def over(self) -> bool:
+        return self._reported or len(self.steps) >= self.workflow.limits.max_messages
+
+    def play(self, turn: Turn, text: str = "") -> list[Step]:
+        """Take one message from the agent whose turn it is, and give the steps that follow."""
+        start = len(self.steps) + 1
+        message = self._message(turn, text)
+        if self._waiting is not None:
+            list(message)
+            if turn and self._handed_back is None:
+                return self.steps[start:]
+            message = self._waiting
+        self._waiting = message if next(message, "ended") is None else None
+        return self.steps[start:]
+
+    def _turn_to(self, agent: str) -> None:
+        self.agent = agent
+        self.offered = tool_specs(self.workflow, self.logging, agent)
+        if all(step.agent != agent for step in self.steps):
+            opening = opening_messages(self.workflow, self.logging, agent)
+            self.steps += [Step(message.role, message.content, agent) for message in opening]
+
+    def _message(self, turn: Turn, text: str) -> Iterator[None]:
+        """Answer each request, pausing while a worker has a task."""
+        agent = self.agent
+        requests = tuple(
+            replace(request, id=f"t{len(self.steps)}_{index}") for index, request in enumerate(turn)
+        )
+        self.steps.append(Step("assistant", text, agent, requests))
+        results = []
+        for request in requests:
+            shown, error = self._answer(request)
+            if request.tool == DELEGATE_TOOL and self.workflow.agents and not error:
+                self._handed_back = None
+                self._turn_to(request.arguments["agent"])
+                self.steps.append(Step("user", request.arguments["task"], self.agent))
+                yield
+                self._turn_to(agent)
+                shown = delegation_reply(self._handed_back)
+            results.append(Step("tool", shown, agent, (), request.id, request.tool, error))
+        self.steps += results
+
+    def _answer(self, request: Request) -> tuple[str, bool]:
+        tool, arguments = request.tool, request.arguments
+        if tool in self.workflow.built_in_tools:
+            return self._keep_book(request)
+        if any(spec.name == tool for spec in self.offered):
+            event, self.world = step(self.workflow, self.world, tool, arguments)
+        else:
+            shown = f"Tool {tool} not found"
+            event, self.world = reject(self.world, tool, arguments, "unknown_tool", shown)
+        self.events.append(event)
+        return with_call_id(event.call_id, event.result), event.error
+
+    def _keep_book(self, request: Request) -> tuple[str, bool]:
+        spec = next((spec for spec in self.offered if spec.name == request.tool), None)
+        if spec is None:
+            return f"Tool {request.tool} not found", True
+        try:
+            checked_arguments(spec.parameters, request.arguments)
+        except BadArguments as problem:
+            return str(problem), True
+        self._reported |= request.tool == REPORT_TOOL
+        if request.tool == HAND_BACK_TOOL:
+            self._handed_back = request.arguments
+        return _REPLIES.get(request.tool, ""), False
+
+    def trace(self) -> Trace:
+        return joined_trace(self.workflow, self.steps, self.events, self.logging)
+
+
+def run_turns(
+    workflow: Workflow, turns: Iterable[Turn], logging: LoggingMode = "immediate"
+) -> Trace:
+    """Turns that do workers' jobs and never delegate are played as one agent's."""
+    turns = list(turns)
+    used = {request.tool for turn in turns for request in turn}
+    workers_only = {t.name for t in workflow.tools} - {
+        t.name for t in workflow.tools_of(workflow.lead)
+    }
+    alone = DELEGATE_TOOL not in used and used & workers_only
+    run = Playthrough(workflow.solo if alone else workflow, logging)
+    for turn in turns:
+        run.play(turn)
+    return run.trace()
+
+
+def turns_by_agent(
+    workflow: Workflow, turns: Sequence[Turn], logging: LoggingMode
+) -> dict[str, list[Turn]]:
+    """Each agent's own turns, for models that see only their own conversation."""
+    if not workflow.agents:
+        return {workflow.lead: list(turns)}
+    run = Playthrough(workflow, logging)
+    shares: dict[str, list[Turn]] = {}
+    for turn in turns:
+        shares.setdefault(run.agent, []).append(turn)
+        run.play(turn)
+    return shares

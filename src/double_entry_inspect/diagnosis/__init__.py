@@ -1,1 +1,0 @@
-"""Trust audits and failure attribution, computed from findings."""

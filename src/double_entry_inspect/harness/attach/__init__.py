@@ -1,0 +1,1 @@
+"""Keep the books on somebody else's task."""

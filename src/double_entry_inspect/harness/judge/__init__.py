@@ -1,0 +1,1 @@
+"""The one model judge, which settles what the rules leave open."""

@@ -1,0 +1,45 @@
+"""Save turns that were played by hand as an ordinary Inspect log."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+from inspect_ai import eval as run_eval
+from inspect_ai import task_with
+from inspect_ai.model import GenerateConfig, get_model, modelapi
+from inspect_ai.tool import ToolInfo
+
+from double_entry_inspect.authoring.scripted.runner import Turn, turns_by_agent
+from double_entry_inspect.contract import LoggingMode
+from double_entry_inspect.errors import WorkflowError
+from double_entry_inspect.harness.run.environment import current_environment
+from double_entry_inspect.harness.run.scripted_model import TurnModel
+from double_entry_inspect.harness.run.solver import workflow_agent
+from double_entry_inspect.harness.run.workflow_task import workflow_task
+from double_entry_inspect.workflow.model import Workflow
+
+
+@modelapi(name="play")
+class Player(TurnModel):
+    def __init__(self, model_name: str, **unused: object) -> None:
+        super().__init__(model_name, None, None, [], GenerateConfig())
+        self.turns: Mapping[str, Sequence[Turn]] = {}
+
+    def next_turn(self, position: int, tools: list[ToolInfo]) -> Turn:
+        turns = self.turns.get(current_environment("play").agent, ())
+        return turns[position] if position < len(turns) else []
+
+
+def save_played(
+    workflow: Workflow, turns: Sequence[Turn], logging: LoggingMode, player: str, log_dir: str
+) -> str:
+    """Run the turns through the real task, as the model `play/PLAYER`, and give the log's path."""
+    model = get_model(f"play/{player}", memoize=False)
+    # Passed as a model argument, the turns would be copied into the log's header.
+    cast(Any, model.api).turns = turns_by_agent(workflow, turns, logging)
+    task = task_with(
+        workflow_task([workflow], "play", logging), name="play", solver=workflow_agent(reminders=0)
+    )
+    (log,) = run_eval(task, model=model, log_dir=log_dir, display="none")
+    if log.error is not None:
+        raise WorkflowError(f"{log.location}: {log.error.message}")
+    return log.location

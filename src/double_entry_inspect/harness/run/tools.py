@@ -1,0 +1,71 @@
+"""A workflow's tools, as Inspect tools."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
+
+from inspect_ai.tool import Tool, ToolDef, ToolError, ToolParams, ToolSource
+
+from double_entry_inspect.contract import (
+    DELEGATE_TOOL,
+    HAND_BACK_TOOL,
+    LOG_TOOL,
+    REPORT_TOOL,
+    with_call_id,
+)
+from double_entry_inspect.harness.run.environment import Environment, current_environment
+from double_entry_inspect.harness.run.team import delegate
+from double_entry_inspect.workflow.prompts import LOG_REPLY, REPORT_REPLY, ToolSpec, tool_specs
+from double_entry_inspect.workflow.team_prompts import HAND_BACK_REPLY
+
+# A truncated result would hide what the row says that the agent was shown.
+_MAX_OUTPUT = 1 << 24
+
+
+def inspect_tool(spec: ToolSpec, execute: Callable[..., Awaitable[str]]) -> Tool:
+    parameters = ToolParams.model_validate(spec.parameters.json_schema())
+    return ToolDef(
+        execute, spec.name, spec.description, parameters, parallel=False, max_output=_MAX_OUTPUT
+    ).as_tool()
+
+
+def build_tools(environment: Environment, agent: str | None = None) -> list[Tool]:
+    specs = tool_specs(environment.workflow, environment.logging, agent)
+    return [inspect_tool(spec, _executor(environment, spec.name)) for spec in specs]
+
+
+def _executor(environment: Environment, name: str) -> Callable[..., Awaitable[str]]:
+    async def execute(**kwargs: Any) -> str:
+        if name == LOG_TOOL:
+            return LOG_REPLY
+        if name == REPORT_TOOL:
+            environment.reported = True
+            return REPORT_REPLY
+        if name == DELEGATE_TOOL:
+            tools = build_tools(environment, kwargs["agent"])
+            return await delegate(environment, kwargs["agent"], kwargs["task"], tools)
+        if name == HAND_BACK_TOOL and environment.workflow.agents:
+            environment.handed_back = kwargs
+            return HAND_BACK_REPLY
+        event = environment.call(name, kwargs)
+        shown = with_call_id(event.call_id, event.result)
+        if event.error:
+            raise ToolError(shown)
+        return shown
+
+    return execute
+
+
+class WorkflowTools(ToolSource):
+    """The tools of whichever workflow is running."""
+
+    async def tools(self) -> list[Tool]:
+        return list(current_environment("workflow_tools()").tools)
+
+    def __iter__(self) -> Iterator[ToolSource]:
+        # So that `tools=workflow_tools()` works as well as `tools=[workflow_tools()]`.
+        yield self
+
+
+def workflow_tools() -> WorkflowTools:
+    """The running workflow's tools, for an agent such as `react(tools=[workflow_tools()])`."""
+    return WorkflowTools()

@@ -1,0 +1,1 @@
+"""The checks and the audit, as Inspect scorers and a Scout scanner."""

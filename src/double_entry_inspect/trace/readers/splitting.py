@@ -1,0 +1,235 @@
+"""Split a file into records, each of which is one trace and needs nothing else to be read."""
+
+import io
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from double_entry_inspect.errors import InputError
+from double_entry_inspect.files import open_text
+from double_entry_inspect.text import printable
+from double_entry_inspect.trace.readers import limits
+from double_entry_inspect.trace.readers.content import dig
+from double_entry_inspect.trace.readers.conversation import is_message
+from double_entry_inspect.trace.readers.formats import (
+    collection_key,
+    format_of,
+    items_of,
+    opens,
+    shared_metadata,
+)
+from double_entry_inspect.trace.readers.inspect_log import SampleKey, eval_contents
+from double_entry_inspect.trace.readers.json_stream import Broken, JsonItem, json_values
+from double_entry_inspect.trace.readers.spans import Span, SpanGroups, is_about_agents, spans_in
+
+# What a record of the wrong shape raises, wherever a reader first trips on it.
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_NO_TRACE = "not a trace in any format that is known"
+# A file with no trace among this many records is taken to be something else.
+_PATIENCE = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A file that is no trace (`skipped`), or a record or file that can't be read (`broken`)."""
+
+    source: str
+    place: str
+    """Such as `line 3` or `line 2, item 7`. Empty when the problem is the whole file's."""
+    message: str
+    kind: Literal["skipped", "broken"]
+
+    def __str__(self) -> str:
+        return printable(": ".join(filter(None, (self.source, self.place, self.message))))
+
+
+@dataclass(frozen=True, slots=True)
+class RawTrace:
+    source: str
+    place: str
+    format: str
+    value: Any
+    id: str
+    """The trace's id if it has none of its own."""
+    size: int
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class SampleRange:
+    """Samples of an `.eval` log, which the worker reads from the file."""
+
+    source: str
+    path: str
+    keys: tuple[SampleKey, ...]
+    size: int
+    metadata: Mapping[str, Any]
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, KeyError):
+        return f"the field {error} is missing"
+    return f"a field has the wrong shape: {str(error)[:160]}"
+
+
+def records_in(path: Path) -> Iterator[RawTrace | SampleRange | Problem]:
+    try:
+        yield from _eval_ranges(path) if path.suffix.lower() == ".eval" else _json_records(path)
+    except InputError as error:
+        yield Problem(str(path), "", str(error).removeprefix(f"{path}: "), "broken")
+    except OSError as error:
+        yield Problem(str(path), "", error.strerror or str(error), "broken")
+    except UnicodeError:
+        if path.suffix.lower() in _JSON_SUFFIXES:
+            yield Problem(str(path), "", "not UTF-8 or UTF-16 text; save it as UTF-8", "broken")
+        else:
+            yield Problem(str(path), "", _NO_TRACE, "skipped")
+
+
+def _eval_ranges(path: Path) -> Iterator[SampleRange | Problem]:
+    size, absolute = path.stat().st_size, str(path.absolute())
+    keys, metadata, finished = eval_contents(absolute)
+    # Each range reads the archive's index again, so a long log gets longer ranges.
+    length = min(max(len(keys) // 64, 32), 128)
+    for at in range(0, len(keys), length):
+        part = tuple(keys[at : at + length])
+        yield SampleRange(str(path), absolute, part, size * len(part) // len(keys), metadata)
+    if not finished:
+        message = f"the eval has not finished; the log holds only {len(keys)} samples so far"
+        yield Problem(str(path), "", message, "broken")
+    elif not keys:
+        yield Problem(str(path), "", "an Inspect log with no samples", "skipped")
+
+
+def _json_records(path: Path) -> Iterator[RawTrace | Problem]:
+    """The file's records. Its problems wait for a first trace: without one, it is skipped."""
+    source, claims_json = str(path), path.suffix.lower() in _JSON_SUFFIXES
+    held: list[Problem] | None = []
+    with open_text(path) as file:
+        if isinstance(file, io.TextIOWrapper):
+            file.reconfigure(errors="surrogateescape")
+        splitter = _Splitter(source, path.stem)
+        for found in splitter.split(json_values(file, opens)):
+            if held is None:
+                yield found
+            elif isinstance(found, RawTrace):
+                yield from held
+                yield found
+                held = None
+            else:
+                held.append(found)
+                if not claims_json or len(held) >= _PATIENCE:
+                    break
+    if held is not None:
+        broken = next((problem for problem in held if problem.message != _NO_TRACE), None)
+        # A file of something else may have a bad line too. That is not ours to report.
+        if broken and claims_json and all(problem.message != _NO_TRACE for problem in held):
+            yield broken
+        else:
+            yield Problem(source, "", _NO_TRACE, "skipped")
+
+
+def _is_collection(value: Any, nested: bool) -> bool:
+    """Whether a list holds records. Inside another collection, only a list of spans does."""
+    if not isinstance(value, list):
+        return False
+    formats = map(format_of, value[:_PATIENCE])
+    return "span batch" in formats if nested else any(formats)
+
+
+class _Splitter:
+    """Opens collections, and gathers loose spans and loose messages into traces."""
+
+    def __init__(self, source: str, stem: str) -> None:
+        self.source, self.stem = source, stem
+        self.count = 0
+        self.groups = SpanGroups()
+        self.messages: list[Any] = []
+        self.messages_place, self.messages_size = "", 0
+
+    def split(self, values: Iterator[JsonItem | Broken]) -> Iterator[RawTrace | Problem]:
+        for found in values:
+            place = f"line {found.line}" + (f", item {found.item}" if found.item else "")
+            if isinstance(found, Broken):
+                yield self._broken(place, found.message)
+            else:
+                yield from self._open(found.value, place, found.size, {}, bool(found.item))
+        yield from self._flush()
+
+    def _open(
+        self, value: Any, place: str, size: int, metadata: Mapping[str, Any], placed: bool
+    ) -> Iterator[RawTrace | Problem]:
+        format = format_of(value)
+        if format is None and isinstance(dig(value, "trace"), dict):
+            value = value["trace"]  # Tempo's API wraps its export.
+            format = format_of(value)
+        key = None if format else collection_key(value)
+        items = items_of(value, key) if key else value
+        if key or (format is None and _is_collection(value, placed)):
+            shared = shared_metadata(value)
+            for number, item in enumerate(items, start=1):
+                inner = place if placed else f"{place}, item {number}"
+                yield from self._open(item, inner, size // len(items), shared, True)
+            return
+        try:
+            if limits.is_too_deep(value):
+                raise InputError(limits.TOO_DEEP)
+            yield from self._add(value, format, place, size, metadata)
+        except MALFORMED as error:
+            yield self._broken(place, cause_of(error))
+
+    def _add(
+        self, value: Any, format: str | None, place: str, size: int, metadata: Mapping[str, Any]
+    ) -> Iterator[RawTrace | Problem]:
+        if format is None and is_message(dig(value, "message")):
+            value, format = value["message"], "message"
+        if format is None:
+            yield self._broken(place, _NO_TRACE)
+        elif format == "message":
+            self.messages_place = self.messages_place or place
+            self.messages_size += size
+            if self.messages_size <= limits.MAX_RECORD_CHARS:
+                self.messages.append(value)
+        elif format == "span batch":
+            for span in spans_in(value):
+                self.groups.add(span)
+            yield from self._span_records(self.groups.finished())
+        elif format == "span list":
+            yield from self._flush()
+            for span in list(spans_in(value)):
+                self.groups.add(span)
+            yield from self._flush()
+        else:
+            yield from self._flush()
+            yield self._record(place, format, value, size, metadata)
+
+    def _flush(self) -> Iterator[RawTrace | Problem]:
+        yield from self._span_records(self.groups.rest())
+        place, messages, size = self.messages_place, self.messages, self.messages_size
+        self.messages_place, self.messages, self.messages_size = "", [], 0
+        if size > limits.MAX_RECORD_CHARS:
+            yield self._broken(place, limits.TOO_LARGE)
+        elif messages:
+            yield self._record(place, "messages", messages, size, {})
+
+    def _span_records(self, traces: Iterator[list[Span]]) -> Iterator[RawTrace]:
+        for spans in filter(is_about_agents, traces):
+            values = (value for span in spans for value in span.attributes.values())
+            size = sum(len(value) for value in values if isinstance(value, str))
+            yield self._record(f"trace {spans[0].trace}".strip(), "spans", spans, size, {})
+
+    def _record(
+        self, place: str, format: str, value: Any, size: int, metadata: Mapping[str, Any]
+    ) -> RawTrace:
+        self.count += 1
+        return RawTrace(
+            self.source, place, format, value, f"{self.stem}:{self.count}", size, metadata
+        )
+
+    def _broken(self, place: str, message: str) -> Problem:
+        return Problem(self.source, place, message, "broken")
