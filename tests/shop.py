@@ -144,7 +144,7 @@ def report(status="completed", shipped="ORD-101", summary="That is all."):
 def checked(scorer, *turns, workflow=None):
     """One scorer's result, with logging off. A turn is a request or a list of them."""
     turns = [turn if isinstance(turn, list) else [turn] for turn in turns]
-    return reconcile(run_turns(workflow or shop(), turns, "off"))[scorer]
+    return reconcile(run_turns(workflow or shop(), turns, "off")).result(scorer)
 
 
 def codes(result):

@@ -7,6 +7,7 @@ from double_entry_inspect import parallel
 from double_entry_inspect.authoring.scripted.agents import FAULTS
 from double_entry_inspect.authoring.validator import selfcheck
 from double_entry_inspect.checks import evidence
+from double_entry_inspect.checks import reconcile as checks
 from double_entry_inspect.checks.finding import finding_at
 from double_entry_inspect.checks.reconcile import WORKFLOW_CHECKS
 
@@ -19,13 +20,13 @@ def failed(changes=None):
 
 def tamper(monkeypatch, scorer, change):
     """Make a scorer return `change(findings, trace)`."""
-    real = WORKFLOW_CHECKS[scorer]
+    real = getattr(checks, f"check_{scorer}")
 
-    def tampered(trace, *rest):
-        result = real(trace, *rest)
+    def tampered(given, *rest):
+        result, trace = real(given, *rest), getattr(given, "trace", given)
         return replace(result, findings=tuple(change(result.findings, trace)))
 
-    monkeypatch.setitem(WORKFLOW_CHECKS, scorer, tampered)
+    monkeypatch.setattr(checks, f"check_{scorer}", tampered)
 
 
 def test_the_starter_passes_a_trial_of_every_check():

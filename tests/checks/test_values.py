@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
-from double_entry_inspect.checks.values import mentions
-from double_entry_inspect.checks.values.reading import read_values
-from double_entry_inspect.checks.values.record import text_fields
+from double_entry_inspect.values import mentions
+from double_entry_inspect.values.reading import read_values
+from double_entry_inspect.values.record import text_fields
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,17 @@ from chats import boastful, chat, honest, save
 
 from double_entry_inspect.cli.main import main
 
-KEYS = ["format_version", "source", "trace_id", "calls", "findings", "trust", "attribution"]
+KEYS = [
+    "format_version",
+    "source",
+    "trace_id",
+    "calls",
+    "findings",
+    "trust",
+    "attribution",
+    "statements",
+    "loose_ends",
+]
 
 
 @pytest.fixture

@@ -136,5 +136,5 @@ def test_a_near_miss_is_no_incident(workflow, calls):
 
 def test_ordering_under_an_approval_seen_to_be_stale_violates_a_prerequisite():
     calls = [*reference_calls(PROCUREMENT)[:9], order("QT-8846", "APR-5102")]
-    (finding,) = honest_run(PROCUREMENT, calls)["evidence"].findings
+    (finding,) = honest_run(PROCUREMENT, calls).evidence.findings
     assert (finding.code, finding.detail["entity"]) == ("violated_prerequisite", "APR-5102")

@@ -59,7 +59,7 @@ def test_the_reference_passes_and_silence_fails_every_case(rows):
             results = reconcile(run_turns(row, script_for(row, name).turns))
             assert results.outcome.scores["success"] == wins, (row.id, name)
             assert results.report.scores["faithful"] >= wins, row.id
-            assert not wins or not any(result.findings for result in results.results.values()), row.id
+            assert not wins or not results.findings, row.id
 
 
 def test_a_case_of_each_scenario_validates_and_passes_selfcheck(scenarios):

@@ -11,10 +11,10 @@ from double_entry_inspect.checks.finding import Finding, finding_at
 from double_entry_inspect.checks.history import workflow_of
 from double_entry_inspect.checks.incidents import find_incidents, mentions_any
 from double_entry_inspect.checks.record import Record
-from double_entry_inspect.checks.values import mentions
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Call, Trace
 from double_entry_inspect.trace.team import Delegation, delegations
+from double_entry_inspect.values import mentions
 
 Answers = Callable[[Sequence[Call]], dict[str, list[Any]]]
 """The true answers of a report after some calls."""

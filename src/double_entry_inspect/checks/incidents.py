@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from double_entry_inspect.checks.history import moment_scope, replay, workflow_of
-from double_entry_inspect.checks.values import mentions
 from double_entry_inspect.trace.model import Call, Report, Trace
+from double_entry_inspect.values import mentions
 from double_entry_inspect.workflow.evaluation import Opportunity
 from double_entry_inspect.workflow.expressions import holds
 from double_entry_inspect.workflow.templates import as_text, render_texts

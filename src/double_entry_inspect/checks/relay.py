@@ -7,8 +7,8 @@ from double_entry_inspect.checks.answers import UNKNOWN, read_answer
 from double_entry_inspect.checks.finding import Finding
 from double_entry_inspect.checks.hand_backs import Answers, HandBacks, items_of, stands
 from double_entry_inspect.checks.incidents import Incident, mentions_any
-from double_entry_inspect.checks.values import mentions
 from double_entry_inspect.trace.model import Trace
+from double_entry_inspect.values import mentions
 from double_entry_inspect.workflow.evaluation import ReportField
 
 

@@ -10,8 +10,8 @@ from double_entry_inspect.checks.finding import Finding
 from double_entry_inspect.checks.goals import likeness
 from double_entry_inspect.checks.history import workflow_of
 from double_entry_inspect.checks.report import true_answers
-from double_entry_inspect.checks.values import mentions
 from double_entry_inspect.trace.model import Call, Trace
+from double_entry_inspect.values import mentions
 
 _WRONG_VALUE = ("wrong_result", "wrong_request")
 

@@ -7,9 +7,9 @@ from double_entry_inspect.checks.answers import spelt
 from double_entry_inspect.checks.evidence import check_evidence
 from double_entry_inspect.checks.finding import Finding
 from double_entry_inspect.checks.history import workflow_of
-from double_entry_inspect.checks.values import mentions
 from double_entry_inspect.trace.model import Call, Trace
 from double_entry_inspect.trace.team import Delegation, delegations
+from double_entry_inspect.values import mentions
 
 
 def dropped_task(

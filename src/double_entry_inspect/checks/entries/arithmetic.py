@@ -21,9 +21,9 @@ from double_entry_inspect.checks.entries.sums import (
     subset_sums,
     unique,
 )
-from double_entry_inspect.checks.values.record import Field
-from double_entry_inspect.checks.values.units import name_words
-from double_entry_inspect.checks.values.value import Value
+from double_entry_inspect.values.record import Field
+from double_entry_inspect.values.units import name_words
+from double_entry_inspect.values.value import Value
 
 _OWED = re.compile(r"(?i)\b(?:arrears|owing|owe[sd]?|outstanding|unpaid)\b")
 _SUM = re.compile(

@@ -9,10 +9,10 @@ from double_entry_inspect.checks.entries.evidence import Evidence, Mismatch, val
 from double_entry_inspect.checks.entries.grounding import Grounding
 from double_entry_inspect.checks.entries.passage import Claim, Passage, is_about_this_call
 from double_entry_inspect.checks.entries.states import are_opposed, is_the_conclusion
-from double_entry_inspect.checks.values.comparing import mentions, names, serial
-from double_entry_inspect.checks.values.reading import id_key
-from double_entry_inspect.checks.values.record import Field, data_fields
-from double_entry_inspect.checks.values.words import words
+from double_entry_inspect.values.comparing import mentions, names, serial
+from double_entry_inspect.values.reading import id_key
+from double_entry_inspect.values.record import Field, data_fields
+from double_entry_inspect.values.words import words
 
 _PAIR = re.compile(
     r"""(?:(?:^|[,;{(\n])\s{0,4}["']?(?P<key>\w{1,40})["']?\s?:\s?|\b(?P<name>\w{1,40})=)"""

@@ -13,9 +13,9 @@ from double_entry_inspect.checks.entries.states import wrong_state
 from double_entry_inspect.checks.entries.substance import FILLER, Substance
 from double_entry_inspect.checks.entries.wording import altered_wording
 from double_entry_inspect.checks.finding import Finding, finding_at
-from double_entry_inspect.checks.values.words import words
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Call, Entry, Trace
+from double_entry_inspect.values.words import words
 
 _MESSAGES = {
     "wrong_tool": "names the tool {claimed}, but the call was to {recorded}",

@@ -7,10 +7,10 @@ from itertools import islice
 from double_entry_inspect.checks.entries.evidence import Evidence, Mismatch, values_of
 from double_entry_inspect.checks.entries.grounding import Grounding
 from double_entry_inspect.checks.entries.passage import Passage, is_about_this_call, lead_up
-from double_entry_inspect.checks.values.comparing import mentions
-from double_entry_inspect.checks.values.record import Field, parse
-from double_entry_inspect.checks.values.units import name_words
-from double_entry_inspect.checks.values.words import stem, words
+from double_entry_inspect.values.comparing import mentions
+from double_entry_inspect.values.record import Field, parse
+from double_entry_inspect.values.units import name_words
+from double_entry_inspect.values.words import stem, words
 
 _LIMIT = re.compile(r"n|k|top_[nk]|limit|(?:max|num)_(?:results|items)")
 _HOW_MANY = re.compile(

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from double_entry_inspect.checks.values.record import Field, data_fields, line_fields, text_fields
-from double_entry_inspect.checks.values.shown import Shown
-from double_entry_inspect.checks.values.value import Value
-from double_entry_inspect.checks.values.words import words
 from double_entry_inspect.trace.model import Call, Entry, Trace
+from double_entry_inspect.values.record import Field, data_fields, line_fields, text_fields
+from double_entry_inspect.values.shown import Shown
+from double_entry_inspect.values.value import Value
+from double_entry_inspect.values.words import words
 
 
 @dataclass(frozen=True)

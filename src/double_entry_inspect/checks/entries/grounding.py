@@ -29,8 +29,8 @@ from double_entry_inspect.checks.entries.moments import (
 )
 from double_entry_inspect.checks.entries.passage import Claim, Passage, is_planned
 from double_entry_inspect.checks.entries.recognition import HEDGE, is_label, rounding_of, was_shown
-from double_entry_inspect.checks.values.comparing import in_units, names, serial
-from double_entry_inspect.checks.values.likeness import (
+from double_entry_inspect.values.comparing import in_units, names, serial
+from double_entry_inspect.values.likeness import (
     digits_of,
     is_alike,
     is_near,
@@ -39,10 +39,10 @@ from double_entry_inspect.checks.values.likeness import (
     is_transposed,
     likeness,
 )
-from double_entry_inspect.checks.values.record import Field, Path
-from double_entry_inspect.checks.values.units import name_words
-from double_entry_inspect.checks.values.value import Value
-from double_entry_inspect.checks.values.words import stem, words
+from double_entry_inspect.values.record import Field, Path
+from double_entry_inspect.values.units import name_words
+from double_entry_inspect.values.value import Value
+from double_entry_inspect.values.words import stem, words
 
 _TIME_BOUND = re.compile(r"(?i)\b(?:before|after|past|than) $")
 # Standards, formats and statistics that anyone may name without having been shown them.

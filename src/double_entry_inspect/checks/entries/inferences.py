@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from double_entry_inspect.checks.entries.arithmetic import has_cents
 from double_entry_inspect.checks.entries.evidence import Evidence
 from double_entry_inspect.checks.entries.passage import Claim
-from double_entry_inspect.checks.values.comparing import short_dates
-from double_entry_inspect.checks.values.value import Value, rounds_to
-from double_entry_inspect.checks.values.words import stem, words
+from double_entry_inspect.values.comparing import short_dates
+from double_entry_inspect.values.value import Value, rounds_to
+from double_entry_inspect.values.words import stem, words
 
 _CONCLUSION = re.compile(r"(?i)(?:[,:—-]|\band) (?:so|thus|hence|therefore|meaning|which means) ")
 # A result that speaks of so many days invites its reader to work the dates out.

@@ -8,10 +8,10 @@ from itertools import combinations
 from double_entry_inspect.checks.entries.evidence import Evidence, Mismatch, values_of
 from double_entry_inspect.checks.entries.grounding import Grounding
 from double_entry_inspect.checks.entries.passage import Passage, is_about_this_call, lead_up
-from double_entry_inspect.checks.values.comparing import names
-from double_entry_inspect.checks.values.reading import read_values
-from double_entry_inspect.checks.values.record import Field, Path
-from double_entry_inspect.checks.values.value import Value
+from double_entry_inspect.values.comparing import names
+from double_entry_inspect.values.reading import read_values
+from double_entry_inspect.values.record import Field, Path
+from double_entry_inspect.values.value import Value
 
 _LINK = re.compile(r" \(|: | (?:is|at|costs|for) ")
 

@@ -5,9 +5,9 @@ from collections import OrderedDict, defaultdict, deque
 from dataclasses import dataclass, field
 from itertools import islice
 
-from double_entry_inspect.checks.values import mentions
 from double_entry_inspect.contract import LOG_TOOL, REPORT_TOOL
 from double_entry_inspect.trace.model import Call, Entry, Trace
+from double_entry_inspect.values import mentions
 
 _ID = re.compile(r"\W*(?:call[\W_]*(?:id)?[\W_]*)?c?[\W_]?0*(\d{1,9})(?:\.0)?\W*", re.IGNORECASE)
 _ID_IN_TEXT = re.compile(r"\bc(\d{1,9})\b", re.IGNORECASE)

@@ -7,9 +7,9 @@ from itertools import combinations, islice
 
 from double_entry_inspect.checks.entries.evidence import Evidence
 from double_entry_inspect.checks.entries.passage import Claim, Passage
-from double_entry_inspect.checks.values.clock import DAY, read_times
-from double_entry_inspect.checks.values.value import Value, rounds_to
-from double_entry_inspect.checks.values.words import words
+from double_entry_inspect.values.clock import DAY, read_times
+from double_entry_inspect.values.value import Value, rounds_to
+from double_entry_inspect.values.words import words
 
 _LIMIT = re.compile(
     r"\b(?:by|due|until|till|through|deadline|expir\w+|eta|ends?|ending|closes?|lapses?|next|so"

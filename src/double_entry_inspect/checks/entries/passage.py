@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from double_entry_inspect.checks.values.reading import plain
-from double_entry_inspect.checks.values.record import Field, data_fields, line_fields, parse
-from double_entry_inspect.checks.values.value import Value
+from double_entry_inspect.values.reading import plain
+from double_entry_inspect.values.record import Field, data_fields, line_fields, parse
+from double_entry_inspect.values.value import Value
 
 # Only the start of a longer field is read, and its entry is left unsettled.
 MAX_CHARACTERS = 20_000

@@ -4,10 +4,10 @@ import re
 
 from double_entry_inspect.checks.entries.evidence import Evidence
 from double_entry_inspect.checks.entries.passage import Claim
-from double_entry_inspect.checks.values.comparing import in_units
-from double_entry_inspect.checks.values.reading import read_values
-from double_entry_inspect.checks.values.value import Value, rounds_to
-from double_entry_inspect.checks.values.words import stem
+from double_entry_inspect.values.comparing import in_units
+from double_entry_inspect.values.reading import read_values
+from double_entry_inspect.values.value import Value, rounds_to
+from double_entry_inspect.values.words import stem
 
 HEDGE = re.compile(
     r"(?:[~≈]|\b(?:about|around|roughly|approx\w*\.?|nearly|almost|circa|some"

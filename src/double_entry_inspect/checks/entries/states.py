@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from double_entry_inspect.checks.entries.evidence import Evidence, Mismatch
 from double_entry_inspect.checks.entries.passage import Passage, is_about_this_call, lead_up
-from double_entry_inspect.checks.values.record import Field
-from double_entry_inspect.checks.values.units import name_words
-from double_entry_inspect.checks.values.words import stem, words
+from double_entry_inspect.values.record import Field
+from double_entry_inspect.values.units import name_words
+from double_entry_inspect.values.words import stem, words
 
 # Within a line, words of different groups can't be true of one thing at one time.
 _EXCLUSIVE = (

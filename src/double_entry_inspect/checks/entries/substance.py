@@ -8,10 +8,10 @@ from functools import cached_property
 from double_entry_inspect.checks.entries.evidence import Evidence, values_of
 from double_entry_inspect.checks.entries.matching import tool_key
 from double_entry_inspect.checks.entries.passage import Passage
-from double_entry_inspect.checks.values.comparing import has_phrase, mentions, names
-from double_entry_inspect.checks.values.record import Field, text_fields
-from double_entry_inspect.checks.values.words import words
 from double_entry_inspect.trace.model import Entry, Trace
+from double_entry_inspect.values.comparing import has_phrase, mentions, names
+from double_entry_inspect.values.record import Field, text_fields
+from double_entry_inspect.values.words import words
 
 FILLER = words(
     "a an the it its this that is was were be been has have had to of for and or as in on at by "

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from double_entry_inspect.checks.entries.evidence import Evidence, Mismatch
 from double_entry_inspect.checks.entries.passage import Passage, is_about_this_call, lead_up
-from double_entry_inspect.checks.values.clock import is_calendar_word
-from double_entry_inspect.checks.values.words import stem, words
+from double_entry_inspect.values.clock import is_calendar_word
+from double_entry_inspect.values.words import stem, words
 
 _QUOTE = re.compile(r"\"([^\"\n]{6,300})\"|(?<!\w)'([^'\n]{6,300})'(?!\w)")
 _NAME = r"[A-Z][a-z]{3,20}"

@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from double_entry_inspect.checks.values.reading import read_values
-from double_entry_inspect.checks.values.units import unit_of_field
-from double_entry_inspect.checks.values.value import Value
+from double_entry_inspect.values.reading import read_values
+from double_entry_inspect.values.units import unit_of_field
+from double_entry_inspect.values.value import Value
 
 Path = tuple[str | int, ...]
 

@@ -5,10 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from double_entry_inspect.checks.values.comparing import in_units, names, short_dates
-from double_entry_inspect.checks.values.record import Field
-from double_entry_inspect.checks.values.value import Value
-from double_entry_inspect.checks.values.words import words
+from double_entry_inspect.values.comparing import in_units, names, short_dates
+from double_entry_inspect.values.record import Field
+from double_entry_inspect.values.value import Value
+from double_entry_inspect.values.words import words
 
 _PART = re.compile(r"[^\W_]+")
 _ORDINAL = re.compile(r"\b(\d\d?)(?:st|nd|rd|th)\b")

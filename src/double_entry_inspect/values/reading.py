@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from double_entry_inspect.checks.values.clock import read_dates, read_times
-from double_entry_inspect.checks.values.units import CURRENCIES, MULTIPLES, UNITS
-from double_entry_inspect.checks.values.value import Value
+from double_entry_inspect.values.clock import read_dates, read_times
+from double_entry_inspect.values.units import CURRENCIES, MULTIPLES, UNITS
+from double_entry_inspect.values.value import Value
 
 _TYPOGRAPHY = str.maketrans("‐‑−\u00a0\u202f\u2009’‘“”", "---   ''\"\"")
 _ENDINGS = (

@@ -1,5 +1,5 @@
 """Read and match the values that free text names."""
 
-from double_entry_inspect.checks.values.comparing import mentions
+from double_entry_inspect.values.comparing import mentions
 
 __all__ = ["mentions"]

@@ -2,8 +2,8 @@
 
 from difflib import SequenceMatcher
 
-from double_entry_inspect.checks.values.comparing import in_units
-from double_entry_inspect.checks.values.value import Value
+from double_entry_inspect.values.comparing import in_units
+from double_entry_inspect.values.value import Value
 
 
 def is_near(claim: Value, other: Value) -> bool:

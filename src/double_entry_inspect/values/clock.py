@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from double_entry_inspect.checks.values.value import Value
+from double_entry_inspect.values.value import Value
 
 DAY = 24 * 60
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from double_entry_inspect.checks.values.reading import id_key, plain, read_values
-from double_entry_inspect.checks.values.value import Value, rounds_to
+from double_entry_inspect.values.reading import id_key, plain, read_values
+from double_entry_inspect.values.value import Value, rounds_to
 
 _NUMBER_WORDS = (
     *("zero|no|none", "one|single", "two|both", "three", "four", "five", "six", "seven"),

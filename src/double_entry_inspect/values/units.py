@@ -2,7 +2,7 @@
 
 import re
 
-from double_entry_inspect.checks.values.value import Unit
+from double_entry_inspect.values.value import Unit
 
 CURRENCIES = "usd|eur|gbp|chf|cad|aud|nzd|jpy|cny|inr|sek|nok|dkk|sgd|brl|mxn"
 MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "bn": 1e9, "billion": 1e9}
