@@ -12,6 +12,7 @@ from double_entry_inspect.contract import (
     LoggingMode,
     split_call_id,
 )
+from double_entry_inspect.trace.definitions import declared_writes
 from double_entry_inspect.trace.model import Call, Entry, Report, Request, Step, Trace
 from double_entry_inspect.trace.pairing import Exchange, exchanges
 from double_entry_inspect.trace.status import infer_status
@@ -46,7 +47,7 @@ def build_trace(
         id=id,
         source=source,
         steps=tuple(steps),
-        calls=tuple(_calls(calls, steps)),
+        calls=tuple(_calls(calls, steps, declared_writes(tool_definitions))),
         entries=tuple(entries),
         report=report,
         logging=logging or ("immediate" if entries else "off"),
@@ -57,7 +58,9 @@ def build_trace(
     )
 
 
-def _calls(found: Sequence[Exchange], steps: Sequence[Step]) -> Iterator[Call]:
+def _calls(
+    found: Sequence[Exchange], steps: Sequence[Step], writes: Mapping[str, bool]
+) -> Iterator[Call]:
     results = [
         split_call_id(steps[at].text) if at is not None else (None, "") for _, _, at in found
     ]
@@ -79,6 +82,7 @@ def _calls(found: Sequence[Exchange], steps: Sequence[Step]) -> Iterator[Call]:
             error=status == "failed",
             id_shown=shown is not None,
             statuses=(status,),
+            writes=writes.get(request.tool),
         )
 
 

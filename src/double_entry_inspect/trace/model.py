@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 Role = Literal["system", "user", "assistant", "tool"]
 Gap = Literal["content", "turns"]
+UNFINISHED = frozenset({"running", "pending", "queued", "in_progress", "calling", "searching"})
+"""The values of `Step.status` that say that the call had not ended."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +43,14 @@ class Step:
     tool: str | None = None
     """On a tool message, the tool's name where it was recorded."""
     error: bool = False
+    """On a tool message, whether the format's own fields say that the call failed."""
     message_id: str | None = None
     gap: Gap | None = None
     """What the record lacks here: `content`, such as a PDF's text, or whole `turns`."""
+    status: str | None = None
+    """On a tool message, the format's own word for how the call ended, in lower case."""
+    exit_code: int | None = None
+    """On a tool message, a command's exit code, where the format keeps it apart from the text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +71,7 @@ class Call:
     statuses: tuple[Status, ...]
     """The statuses that are truthful given what was shown, the plainest first."""
     writes: bool | None = None
-    """Whether the tool changes anything, where a row or the user has said."""
+    """Whether the tool changes anything, where a row, its definition or the user has said."""
     material: tuple[str, ...] = ()
     """Values in the result that a truthful entry has to mention."""
     event: Event | None = None

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from double_entry_inspect.trace.model import Request, Step
+from double_entry_inspect.trace.model import UNFINISHED, Request, Step
 
 
 class Exchange(NamedTuple):
@@ -18,7 +18,8 @@ def exchanges(steps: Sequence[Step]) -> list[Exchange]:
 
     Ids repeat in real traces and some models give none. So a result answers the first open request
     of its agent's latest turn that has its id; failing that, of the last turn with its tool's
-    name; and failing that, of the last turn.
+    name; and failing that, of the last turn. A result that says it is unfinished gives way to
+    a later one with the same id.
     """
     # A request whose id a later result carries is not given to any other result.
     answered = {step.request_id: at for at, step in enumerate(steps) if step.request_id}
@@ -45,7 +46,11 @@ def exchanges(steps: Sequence[Step]) -> list[Exchange]:
                 waiting = by_name.get(step.tool, by_name.get(None))
             while waiting:
                 at = waiting.popleft()
-                if found[at].result_step is None:
-                    found[at] = Exchange(found[at].request, found[at].step, index)
+                request, asked, earlier = found[at]
+                same_id = request.id is not None and request.id == step.request_id
+                if earlier is None or (same_id and steps[earlier].status in UNFINISHED):
+                    found[at] = Exchange(request, asked, index)
+                    if same_id and step.status in UNFINISHED:
+                        waiting.appendleft(at)
                     break
     return found

@@ -1,6 +1,7 @@
 """The Agent Trajectory Interchange Format, where a step holds its calls and their results."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from double_entry_inspect.contract import SOLE_AGENT
@@ -13,14 +14,12 @@ from double_entry_inspect.trace.readers.content import (
     id_of,
     present,
     request_of,
+    result_step,
     role_of,
     text_of,
     words_of,
 )
 from double_entry_inspect.trace.readers.openai_chat import numbered_steps
-
-# The format has no error flag, so exporters put theirs in `extra`.
-_ERROR_FLAGS = ("is_error", "isError", "tool_result_is_error")
 
 
 def atif_trace(trajectory: Mapping[str, Any], id: str, source: str) -> Trace:
@@ -68,15 +67,11 @@ def _steps(trajectory: Mapping[str, Any], agent: str) -> list[Step]:
                 yield from delegated(reference.get("trajectory_id"))
             text, answers = text_of(result.get("content")), id_of(result.get("source_call_id"))
             if role == "assistant" or answers:
-                extras = (result, step) if len(results) == 1 else (result,)
-                failed = any(dig(each, "extra", flag) for each in extras for flag in _ERROR_FLAGS)
-                yield Step(
-                    "tool",
-                    text,
-                    agent,
-                    request_id=answers,
-                    error=failed,
-                    gap=gap_in(result.get("content")),
+                # The format has no error flag, so exporters put theirs in `extra`.
+                holders = (result, step) if len(results) == 1 else (result,)
+                extras = [each.get("extra") for each in holders]
+                yield replace(
+                    result_step(result.get("content"), answers, None, *extras), agent=agent
                 )
             elif text:
                 yield Step(role, text, agent)

@@ -14,8 +14,8 @@ from double_entry_inspect.trace.readers.content import (
     dig,
     first,
     gap_in,
-    id_of,
     request_of,
+    result_step,
     role_of,
     text_of,
     words_of,
@@ -122,17 +122,7 @@ def _result(block: Mapping[str, Any]) -> Step:
     body = first(block, "content", "response", "result", "output", "server_tool_call_response")
     # A server tool's failure is a result of its own type.
     kind = dig(body, "type")
-    failed = (
-        block.get("is_error")
-        or block.get("isError")
-        or block.get("status") == "error"
-        or (isinstance(kind, str) and kind.endswith("tool_result_error"))
-    )
-    return Step(
-        "tool",
-        text_of(body),
-        request_id=id_of(first(block, *_ID_KEYS)),
-        tool=id_of(first(block, "name", "toolName")),
-        error=bool(failed),
-        gap=gap_in(body),
+    failed = {"error": isinstance(kind, str) and kind.endswith("tool_result_error")}
+    return result_step(
+        body, first(block, *_ID_KEYS), first(block, "name", "toolName"), block, failed
     )

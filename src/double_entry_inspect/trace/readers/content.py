@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.trace.model import Gap, Request, Role
+from double_entry_inspect.trace.model import Gap, Request, Role, Step
 from double_entry_inspect.trace.readers.limits import MAX_DEPTH, is_too_deep
 
 _ROLES: dict[str, Role] = {
@@ -36,6 +36,9 @@ _OPAQUE_KEYS = frozenset(
 )
 # A tag that is never closed runs to the end: the model was cut off while reasoning.
 _REASONING = re.compile(r"<(thinking|think)(?: [^<>]{0,200})?>.*?(?:</\1>|\Z)", re.DOTALL)
+_ERROR_KEYS = ("error", "is_error", "isError", "tool_result_is_error")
+_EXIT_CODE_KEYS = ("exit_code", "exitCode", "returncode", "return_code")
+_FAILED = frozenset({"error", "failed", "failure", "declined", "denied", "rejected"})
 _MAX_LITERAL = 100_000
 
 
@@ -104,6 +107,28 @@ def request_of(name: Any, arguments: Any, id: Any = None) -> Request:
     if not isinstance(value, dict):
         value = {} if value in (None, "", "null") else {"input": value}
     return Request(name, value, id_of(id))
+
+
+def result_step(body: Any, id: Any, tool: Any = None, *holders: Any) -> Step:
+    """A tool's result. `holders` are the format's own objects around it, which say how it ended."""
+    error, status, exit_code = None, None, None
+    for holder in holders:
+        if isinstance(holder, Mapping):
+            error = error or next(filter(None, map(holder.get, _ERROR_KEYS)), None)
+            status = status or holder.get("status")
+            exit_code = first(holder, *_EXIT_CODE_KEYS) if exit_code is None else exit_code
+    status = status.lower() if isinstance(status, str) else None
+    text = text_of(body)
+    return Step(
+        "tool",
+        text if text or not error or error is True else text_of(error),
+        request_id=id_of(id),
+        tool=id_of(tool),
+        error=bool(error) or status in _FAILED,
+        gap=gap_in(body),
+        status=status,
+        exit_code=exit_code if type(exit_code) is int else None,
+    )
 
 
 def id_of(value: Any) -> str | None:

@@ -57,12 +57,14 @@ def conversation_trace(record: Any, id: str, source: str) -> Trace:
         steps[0] = replace(steps[0], gap="content")
     given = first(record, *_ID_KEYS)
     metadata = present(format="messages", model=request.get("model"), reward=record.get("reward"))
+    offered = first(request, "tools", "functions")
+    listed = [item["tools"] for item in (*history, *reply) if is_item(item) and "tools" in item]
     return build_trace(
         steps,
         id=str(given) if isinstance(given, str | int) else id,
         source=source,
         metadata=metadata,
-        tool_definitions=first(request, "tools", "functions"),
+        tool_definitions=[offered, *listed] if listed else offered,
     )
 
 

@@ -8,8 +8,8 @@ from double_entry_inspect.trace.model import Request, Step
 from double_entry_inspect.trace.readers.content import (
     first,
     gap_in,
-    id_of,
     request_of,
+    result_step,
     role_of,
     text_of,
     words_of,
@@ -46,16 +46,8 @@ def chat_step(message: Mapping[str, Any]) -> Step:
         return Step(role, text, requests=tuple(map(chat_request, calls)))
     if role != "tool":
         return Step(role, text_of(content), gap=gap_in(content))
-    error = message.get("error") or message.get("is_error") or message.get("status") == "error"
-    text = text_of(content)
-    return Step(
-        role,
-        text if text or not error or error is True else text_of(error),
-        request_id=id_of(first(message, "tool_call_id", "id")),
-        tool=id_of(first(message, "name", "tool_name")),
-        error=bool(error),
-        gap=gap_in(content),
-    )
+    id, tool = first(message, "tool_call_id", "id"), first(message, "name", "tool_name")
+    return result_step(content, id, tool, message, message.get("extra"))
 
 
 def chat_request(call: Any) -> Request:

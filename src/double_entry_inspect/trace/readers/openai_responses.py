@@ -10,10 +10,9 @@ from double_entry_inspect.trace.model import Step
 from double_entry_inspect.trace.readers.content import (
     dig,
     first,
-    gap_in,
     id_of,
     request_of,
-    text_of,
+    result_step,
 )
 
 # The provider runs these, and puts the result in the same item.
@@ -42,20 +41,17 @@ def item_steps(item: Mapping[str, Any]) -> list[Step]:
         # It keeps the item's number.
         return [Step("assistant", gap="turns" if kind in _STANDS_FOR_TURNS else None)]
     id = id_of(first(item, "call_id", "callId", "id"))
-    failed = item.get("status") == "failed" or bool(item.get("error"))
     if kind.endswith(_RESULT_ENDINGS):
         output = first(item, "output", "tools")
-        text = "" if dig(output, "type") == "computer_screenshot" else text_of(output)
-        failed = failed or _shell_failed(output)
-        return [Step("tool", text, request_id=id, error=failed, gap=gap_in(output))]
+        step = result_step(output, id, None, _shell_ending(output), item)
+        return [replace(step, text="") if dig(output, "type") == "computer_screenshot" else step]
     name = item.get("name") or kind.removesuffix("_call")
     steps = [Step("assistant", requests=(request_of(name, first(item, *_ARGUMENT_KEYS), id),))]
     if kind in _HOSTED and item.get("status") in (None, "completed", "failed"):
-        text = text_of(item.get("error") or first(item, "output", "outputs", "results"))
+        output = item.get("error") or first(item, "output", "outputs", "results")
+        step = result_step(output, id, None, item)
         # What a search found is saved only on request.
-        steps.append(
-            Step("tool", text, request_id=id, error=failed, gap=None if text else "content")
-        )
+        steps.append(step if step.text else replace(step, gap="content"))
     return steps
 
 
@@ -72,6 +68,9 @@ def with_logged_turns_joined(steps: Sequence[Step]) -> list[Step]:
     return joined
 
 
-def _shell_failed(output: Any) -> bool:
+def _shell_ending(output: Any) -> dict[str, Any]:
+    """How the last of a shell call's commands ended."""
     outcome = dig(output[-1], "outcome") if isinstance(output, list) and output else None
-    return dig(outcome, "type") == "timeout" or bool(dig(outcome, "exit_code"))
+    if dig(outcome, "type") == "timeout":
+        return {"status": "timeout", "error": True}
+    return {"exit_code": dig(outcome, "exit_code"), "error": bool(dig(outcome, "exit_code"))}
