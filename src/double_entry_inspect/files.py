@@ -1,23 +1,17 @@
 """Read text files as people really save them."""
 
-import codecs
 import io
+import json
 from pathlib import Path
 from typing import TextIO
 
 from double_entry_inspect.errors import InputError
 
 
-def detect_encoding(head: bytes) -> str:
-    """The encoding that a file's first bytes point to: UTF-8 unless they say otherwise."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Without a mark, UTF-16 shows as a zero byte beside the first character.
-    if len(head) >= 2 and (head[0] == 0) != (head[1] == 0):
-        return "utf-16-be" if head[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
+def encoding_of(data: bytes) -> str:
+    """The Unicode encoding that the first bytes point to, as `json.loads` finds it."""
+    # A log that was rotated in place starts with zeros, which would pass for UTF-32.
+    return json.detect_encoding(data[:4] if any(data[:4]) else b"")
 
 
 def open_text(path: Path) -> TextIO:
@@ -26,7 +20,7 @@ def open_text(path: Path) -> TextIO:
         raw = path.open("rb")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    return io.TextIOWrapper(raw, encoding=detect_encoding(raw.peek(4)[:4]))
+    return io.TextIOWrapper(raw, encoding=encoding_of(raw.peek(4)))
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -45,9 +39,8 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
 def read_text(path: Path, max_bytes: int) -> str:
     """A whole file with plain newlines."""
     data = read_bytes(path, max_bytes)
-    encoding = detect_encoding(data[:4])
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}: not UTF-8 or UTF-16 text; save it as UTF-8") from None

@@ -105,7 +105,10 @@ def _bound(mean: float, variance: float, n: float, quantile: float, end: float) 
 
 
 def _t_quantile(df: float) -> float:
-    """Student's 97.5% point, by Fisher's expansion: within 0.2% from 3 degrees of freedom."""
+    """Student's 97.5% point, by Fisher's expansion: within 0.2% from 3 degrees of freedom.
+
+    SciPy has it exactly, but is too large a dependency for one number.
+    """
     z = _Z
     terms = (
         z,

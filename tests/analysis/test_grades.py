@@ -51,6 +51,7 @@ def test_a_written_sheet_comes_back_with_its_names(tmp_path):
     "content",
     [
         *(SHEET.encode(code) for code in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")),
+        *(f"{SHEET}é".encode(code)[:-1] for code in ("utf-8-sig", "utf-16", "utf-32")),
         *(SHEET.replace(",", separator) for separator in (";", "\t", ", ")),
         *(SHEET.replace("\n", end) for end in ("\r\n", "\r", "\n\n", "\n,,,,\n", ",extra\n")),
         "sep=;\n" + SHEET.replace(",", ";"),

@@ -79,6 +79,11 @@ def test_a_line_in_another_encoding_is_broken_alone(read):
     assert summary(read(data)) == ["a", ("broken", "line 2"), "c"]
 
 
+def test_a_log_rotated_in_place_loses_only_its_first_line(read):
+    data = bytes(64) + f"{A}\n{B}\n{C}\n".encode()
+    assert summary(read(data)) == [("broken", "line 1"), "b", "c"]
+
+
 def test_a_broken_item_of_an_indented_array_is_passed_over(read):
     text = LAYOUTS["indented array"].replace('"id": "b"', '"id": b')
     first, problem, last = read(text)

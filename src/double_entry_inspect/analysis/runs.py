@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import logging
 import math
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from double_entry_inspect.analysis.setups import Setup, setup_of
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.files import detect_encoding, open_text
+from double_entry_inspect.files import open_text
 from double_entry_inspect.text import excerpt, printable
 from double_entry_inspect.trace.readers.inspect_log import eval_samples
 from double_entry_inspect.trace.workflow_runs import ROW_KEY, RUN_KEY
@@ -147,13 +146,10 @@ def _unreadable(path: object, error: Exception) -> InputError:
 
 def _as_utf8(file: Path) -> Path | io.BytesIO:
     """Inspect reads only plain UTF-8, and PowerShell saves `inspect log dump` otherwise."""
-    with file.open("rb") as raw:
-        head = raw.read(4)
-    plain = detect_encoding(head) == "utf-8-sig" and not head.startswith(codecs.BOM_UTF8)
-    if plain or file.suffix == ".eval":
+    if file.suffix == ".eval":
         return file
     with open_text(file) as text:
-        return io.BytesIO(text.read().encode())
+        return file if text.encoding == "utf-8" else io.BytesIO(text.read().encode())
 
 
 def read_header(file: Path) -> EvalLog:

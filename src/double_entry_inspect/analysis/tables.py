@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.files import detect_encoding, read_bytes
+from double_entry_inspect.files import encoding_of, read_bytes
 
 MAX_BYTES = 256 << 20
 # How far down the header may be, under titles and notes.
@@ -55,13 +55,13 @@ def read_table(path: Path, names: Mapping[str, str]) -> Iterator[Row]:
 
 
 def _decode(data: bytes) -> str:
-    encoding = detect_encoding(data[:4])
+    encoding = encoding_of(data)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError:
         # Excel's plain "CSV" is in the Windows code page. A Unicode file may have been cut short.
-        legacy = encoding == "utf-8-sig" and not data.startswith(b"\xef\xbb\xbf")
-        return data.decode("cp1252" if legacy else encoding, errors="replace")
+        # Detectors such as charset-normalizer misread both kinds.
+        return data.decode("cp1252" if encoding == "utf-8" else encoding, errors="replace")
 
 
 def _cell(value: object) -> str:
