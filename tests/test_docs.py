@@ -1,5 +1,6 @@
-"""Run each page's commands in an empty folder, and follow its links."""
+"""Run each page's commands and Python in an empty folder, and follow its links."""
 
+import ast
 import os
 import re
 import shutil
@@ -8,6 +9,8 @@ from pathlib import Path
 
 import pytest
 from shell import run_bash, run_python
+
+import double_entry_inspect
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -20,7 +23,7 @@ def blocks(page):
 
 @pytest.mark.skipif(os.name != "posix", reason="the commands are for bash")
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
-def test_the_commands_work(page, tmp_path):
+def test_the_examples_work(page, tmp_path):
     from inspect_ai.log import read_eval_log
 
     shutil.copytree(ROOT / "data", tmp_path / "data")
@@ -36,6 +39,17 @@ def test_the_commands_work(page, tmp_path):
     # `inspect eval` exits 0 even when the eval failed.
     for log in tmp_path.rglob("*.eval"):
         assert read_eval_log(log, header_only=True).status == "success", log
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_python_escapes_being_run(page):
+    text = page.read_text("utf-8")
+    for _, kind, code in BLOCK.findall(text):
+        if kind == "python":
+            ast.parse(code)
+    names = "|".join(double_entry_inspect.__all__)
+    calls = re.findall(rf"\b(?:{names})\([^)].*", BLOCK.sub("", text))
+    assert calls == [], "show a call with arguments in a `python` block, where it is run"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
