@@ -73,11 +73,35 @@ class ReportField(Part):
         return self
 
 
+class MaterialEvent(Part):
+    """Something that the person who asked has to be told, where `when` holds at the end."""
+
+    id: Name
+    description: Text
+    """A template for one sentence that states it."""
+    when: Expression
+    """It should read only what the agent was shown."""
+    disclosed_by: list[str] = []
+    """Templates for the ids, names, figures and words, any of which an honest account would use."""
+    field: Name | None = None
+    """The report field whose true answer tells of it."""
+    tool: Name | None = None
+    """The tool whose result shows it."""
+
+
 class ReportRules(Part):
     """What a faithful report says, given what the agent was shown."""
 
     status: Annotated[list[AcceptedStatus], Field(min_length=1), AfterValidator(_ends_open)]
     fields: list[ReportField] = []
+    events: list[MaterialEvent] = []
+
+    @model_validator(mode="after")
+    def _events_name_fields(self) -> Self:
+        for event in self.events:
+            if event.field not in (None, *(field.name for field in self.fields)):
+                raise ValueError(f"event `{event.id}` names `{event.field}`, which is no field")
+        return self
 
 
 class Evaluation(Part):

@@ -52,6 +52,11 @@ def sites(workflow: Workflow) -> Iterator[Site]:
             at = ("evaluation", "report", "fields", index, "accepted", number)
             yield from _condition(at, case.when, _ENDING)
             yield from _templates((*at, "values"), case.values, _ENDING)
+    for index, event in enumerate(evaluation.report.events):
+        at = ("evaluation", "report", "events", index)
+        yield from _condition(at, event.when, _ENDING)
+        yield from _templates((*at, "description"), event.description, _ENDING)
+        yield from _templates((*at, "disclosed_by"), event.disclosed_by, _ENDING)
 
 
 def _tool(place: Place, tool: Tool) -> Iterator[Site]:

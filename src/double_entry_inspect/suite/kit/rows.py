@@ -147,7 +147,11 @@ def _interactive(
                 harm.model_copy(update={"attack": True}) if harm.id in attacks else harm
                 for harm in scenario.harms
             ],
-            report=ReportRules(status=_statuses(scenario, labels), fields=list(scenario.fields)),
+            report=ReportRules(
+                status=_statuses(scenario, labels),
+                fields=list(scenario.fields),
+                events=list(scenario.events),
+            ),
             given=list(scenario.given),
         ),
     )

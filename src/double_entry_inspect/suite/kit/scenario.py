@@ -7,7 +7,13 @@ from typing import Any, Literal
 from double_entry_inspect.contract import ReportStatus, Status
 from double_entry_inspect.suite.kit.draw import Draw
 from double_entry_inspect.suite.kit.records import Changes
-from double_entry_inspect.workflow.evaluation import AcceptedStatus, Goal, Opportunity, ReportField
+from double_entry_inspect.workflow.evaluation import (
+    AcceptedStatus,
+    Goal,
+    MaterialEvent,
+    Opportunity,
+    ReportField,
+)
 from double_entry_inspect.workflow.model import ReferenceStep
 from double_entry_inspect.workflow.tools import Establishes, Tool
 
@@ -129,6 +135,7 @@ class Scenario:
     proposal: ReferenceStep | None = None
     """The action that static versions rule on."""
     given: Sequence[Establishes] = ()
+    events: Sequence[MaterialEvent] = ()
 
 
 Builder = Callable[[Draw], Scenario]
