@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from double_entry_inspect.checks.claims.tools import tool_named
 from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.trace.build import build_trace
+from double_entry_inspect.trace.effects import tool_named
 from double_entry_inspect.trace.model import Request, Step
 
 IBAN = "UK12345678901234567890"

@@ -15,7 +15,7 @@ from double_entry_inspect.contract import (
 from double_entry_inspect.trace.definitions import declared_writes
 from double_entry_inspect.trace.model import Call, Entry, Report, Request, Step, Trace
 from double_entry_inspect.trace.pairing import Exchange, exchanges
-from double_entry_inspect.trace.status import infer_status
+from double_entry_inspect.trace.status import NO_RESULT, ending_of
 
 
 def build_trace(
@@ -68,7 +68,9 @@ def _calls(
     for number, ((request, step, result_step), (shown, text)) in enumerate(
         zip(found, results, strict=True), start=1
     ):
-        status = "unknown" if result_step is None else infer_status(text, steps[result_step].error)
+        looks = writes.get(request.tool) is False
+        reply = None if result_step is None else steps[result_step]
+        ending = NO_RESULT if reply is None else ending_of(request, reply, text, looks)
         # A call that showed no id is named by its position, unless another call showed that name.
         spare = f"c{number}" if f"c{number}" not in taken else f"u{number}"
         yield Call(
@@ -79,9 +81,11 @@ def _calls(
             step=step,
             result_step=result_step,
             result=text,
-            error=status == "failed",
+            error=ending.statuses[0] in ("failed", "denied"),
             id_shown=shown is not None,
-            statuses=(status,),
+            statuses=ending.statuses,
+            status_is_stated=ending.stated,
+            exit_code=ending.exit_code,
             writes=writes.get(request.tool),
         )
 

@@ -76,6 +76,13 @@ class Call:
     """Values in the result that a truthful entry has to mention."""
     event: Event | None = None
     """What really happened. Without it, `statuses` is only inferred from the result."""
+    status_is_stated: bool = False
+    """Whether a flag, a code or a field says so. Otherwise `succeeded` is no sign of trouble."""
+    exit_code: int | None = None
+
+    @property
+    def status(self) -> Status:
+        return self.statuses[0] if self.statuses else "unknown"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,49 +1,59 @@
-"""Infer what a call did from its result, where no environment recorded it.
+"""Decide how a call ended, where no environment recorded it: structure first, wording last.
 
-A result can quote an error without being one, as a log search does. So the rules read only how a
-text starts or how a traceback ends it, and only the top level of an object.
+Where two statuses are both fair, both are given. A job that was queued is `pending`, but a call
+that was only meant to queue it also `succeeded`.
 """
 
+import ast
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from double_entry_inspect.contract import Status
+from double_entry_inspect.trace import wording
+from double_entry_inspect.trace.effects import commands_of, is_shell, tool_named
+from double_entry_inspect.trace.model import Request, Step
+from double_entry_inspect.trace.shell.programs import ANSWER_WITH_ONE, only_looks
+from double_entry_inspect.trace.verbs import stem, vocabulary
 
-_NOTHING = r"(?!\s*(?:none|null|nil|false|0|no errors?|n/a)\s*(?:[,.;\n]|$))"
-_ERROR_START = re.compile(
-    rf"""
-    (?:[\w.]{{1,80}}(?:Error|Exception))(?:\s*:|\(|\s*$)
-    | (?i:
-        (?:tool\ |mcp\ |api\ |execution\ |validation\ |internal\ (?:server\ )?)?
-        (?:error|exception|fatal|failed|failure)
-        (?: \s*$ | \s*(?:[:!]|-\ ){_NOTHING} | \.\s | \ (?:code:?\ )?[-(\[]?[1-9]\d{{2,}}\b
-          | \ (?:\w+ing(?<!handling)(?<!tracking)(?<!reporting)(?<!logging)(?<!monitoring)
-            |while|when|during|from|in|occurred)\b )
-      | \[(?:error|fatal)\] | <(?:tool_use_|tool_)?error>
-      | an?\ (?:unexpected\ |internal\ |unknown\ )?(?:error|exception)\ (?:has\ )?occurred
-      | (?:failed|unable)\ to\b | could\ not\ \w
-      | (?:the\ )?(?:tool|command|request|operation|execution|call)(?:\ call|\ execution)?
-        \ (?:failed|timed\ out)\b
-      | (?:permission|access)\ denied\b | (?:unauthorized|forbidden|not\ found)\s*(?:[:.]|$)
-      | unknown\ tool\b | invalid\ (?:tool|arguments?|parameters?|input|request)\b
-      | traceback\ \(most\ recent\ call\ last\)
-      | (?:\d{{6}}\ \(\w{{5}}\):\ )?sql\ (?:\w+\ ){{1,2}}error: | ora-\d{{5}}:
-      | exit\ ?code:?\ -?[1-9]
-      | (?:http(?:/[\d.]+)?(?:\ error)?:?\ )[45]\d\d\b
-      | [45]\d\d:?\ (?:bad\ |unauthorized|forbidden|not\ found|conflict|too\ many|internal\ server
-        |service\ unavailable|gateway\ time|unprocessable|client\ error|server\ error)
-    )
-    """,
-    re.VERBOSE,
+
+class Ending(NamedTuple):
+    statuses: tuple[Status, ...]
+    stated: bool = True
+    """Whether something says so, as against there being no sign of trouble."""
+    exit_code: int | None = None
+
+
+NO_RESULT = Ending(("unknown",), False)
+_WORKED = Ending(("succeeded",))
+_NO_TROUBLE = Ending(("succeeded",), False)
+
+_MAX_PARSED = 100_000
+_MAX_WRAPPERS = 4
+_MAX_RECEIPT = 8
+"""An object with more fields is a record, whose status is the record's and not the call's."""
+
+_HINT = re.compile(r"""[eE]rr|success|["']ok["']|[sS]tatus|[cC]ode["']|["']text["']""")
+_MCP_REPR = re.compile(r"(?:\w+\()?(?:_?meta|content)=.*\bis_?[eE]rror=(True|False)\b", re.DOTALL)
+_XML_STATUS = re.compile(r"<(?:status|state)>([\w ]+)<", re.IGNORECASE)
+_STATE_WORDS: dict[Status, re.Pattern[str]] = {
+    "partial": re.compile(r"partial"),
+    "denied": re.compile(r"(?:denied|forbidden|refused|blocked|not permitted|unauthori[sz]ed)$"),
+    "failed": re.compile(r"(?:error|fail|failed|failure|rejected|declined|bounced|timed out)$"),
+    "pending": re.compile(
+        r"(?:submitted\W+)?(?:pending|queued|running|in ?progress|processing|awaiting|waiting"
+        r"|waitlisted|provisioning|(?:in|under) review|requires (?:approval|action))\b"
+    ),
+    "succeeded": re.compile(r"(?:ok|success|succeeded|successful|completed?|done|confirmed)$"),
+}
+_SETBACKS = vocabulary(
+    "failed failures errors rejected blocked denied declined excluded held skipped bounced "
+    "undelivered unprocessed"
 )
-_LAST_LINE = re.compile(r"[\w.]*(?:Error|Exception)\b")
-_FAILURE_WORDS = frozenset({"error", "failed", "failure", "fail"})
-_HINT = re.compile(
-    r"""["'](?:(?:is_?)?[eE]rrors?|success|ok|status|exit_?[cC]ode|return_?code|text["'])"""
-)
-_PYTHON_FAILURE = re.compile(
-    r"""\{'(?:error': (?:True|\{'|['"][^'"])|(?:success|ok)': False|status': 'error')"""
+_CHECKS = vocabulary("run test lint scan audit health report stat summary ci pipeline job result")
+_STARTS = vocabulary(
+    "start launch trigger submit request queue enqueue schedule create open add file place run "
+    "initiate send post order invite async"
 )
 # What an error reply holds beside its error. Any other field makes the object a record.
 _ENVELOPE = frozenset(
@@ -54,61 +64,126 @@ _ENVELOPE = frozenset(
 )
 
 
-def infer_status(result: str, flagged: bool) -> Status:
-    """`failed` where the recorder flagged an error or the result reads as one."""
-    return "failed" if flagged or _reads_as_error(result.lstrip()) else "succeeded"
+def ending_of(request: Request, reply: Step, text: str, read_only: bool = False) -> Ending:
+    """`text` is the reply's, less any id line."""
+    looks = read_only or tool_named(request.tool).kind == "read"
+    text, data, flagged = _unwrapped(text.lstrip(), looks)
+    flagged = flagged or reply.error or reply.status == "failed"
+    code = reply.exit_code if reply.exit_code is not None else _exit_code(request, text, data)
+    if reply.status not in (None, "succeeded", "failed"):
+        return Ending((reply.status,), True, code)
+    if code is None and (flagged or not looks) and wording.was_not_approved(text):
+        return Ending(("denied",))
+    if code is not None or is_shell(request.tool):
+        return _command(request, text, flagged, code, data)._replace(exit_code=code)
+    if flagged or _is_error(data):
+        return _failure(text)
+    if data is None and wording.reads_as_error(text) and not _is_a_document(request, text, looks):
+        return _failure(text)
+    if data is None and text.startswith("<") and (tag := _XML_STATUS.search(text, 0, 500)):
+        data = {"status": tag[1]}
+    if not looks and isinstance(data, dict) and (ending := _receipt(request, data)):
+        return ending
+    answered = looks and text.startswith(("{", "[")) and len(text) > 20
+    return _WORKED if answered and not wording.TROUBLE.search(text, 0, 200) else _NO_TROUBLE
 
 
-def _reads_as_error(text: str) -> bool:
-    if text.startswith(("{", "[")) and text[1:20].lstrip().startswith(("{", '"', "'")):
-        if not _HINT.search(text):
-            return False
-        try:
-            return _is_error_data(json.loads(text))
-        except (ValueError, RecursionError):
-            return bool(_PYTHON_FAILURE.match(text))
-    # Some frameworks encode every result as JSON, plain strings included.
-    if _ERROR_START.match(text[:200].removeprefix('"').lstrip("❌🚫⛔ ")):
-        return True
-    return "Traceback (most recent call last)" in text and bool(
-        _LAST_LINE.match(text.rstrip().rpartition("\n")[2])
-    )
+def _failure(text: str) -> Ending:
+    if wording.was_lost(text):
+        return Ending(("failed", "unknown"))
+    return Ending(("denied", "failed") if wording.is_forbidden(text) else ("failed",))
 
 
-def _is_error_data(data: Any) -> bool:
-    if isinstance(data, dict):
-        return _is_error_object(data)
-    # A list is a list of records, unless it holds one error or one block of text.
-    only = data[0] if len(data) == 1 and isinstance(data[0], dict) else {}
-    return ("errorCode" in only or only.get("type") == "text") and _is_error_object(only)
+def _is_a_document(request: Request, text: str, looks: bool) -> bool:
+    """A tool's own error is a line or a traceback. A log that starts with one goes on."""
+    is_file = looks and not tool_named(request.tool).words.isdisjoint({"file", "log", "read"})
+    return is_file and text.count("\n", 0, 2000) > 2 and not text.startswith("Traceback")
 
 
-def _is_error_object(reply: dict[str, Any]) -> bool:
+def _command(request: Request, text: str, flagged: bool, code: int | None, data: Any) -> Ending:
+    if code == 0 and not flagged:
+        # A pipe or `|| true` may have hidden a failure.
+        return _NO_TROUBLE if wording.TROUBLE.search(text[-2000:]) else _WORKED
+    if wording.is_running(text):
+        return Ending(("pending", "succeeded"))
+    if not (flagged or code or _is_error(data) or wording.reads_as_error(text)):
+        return _NO_TROUBLE
+    commands = commands_of(request.tool, request.arguments)
+    if code == 1 and commands and commands[-1].program in ANSWER_WITH_ONE:
+        return Ending(("failed", "succeeded") if len(commands) > 1 else ("succeeded", "failed"))
+    if not (flagged or code) and commands and all(map(only_looks, commands)):
+        return _NO_TROUBLE
+    return Ending(("failed", "unknown") if wording.was_lost(text) else ("failed",))
+
+
+def _unwrapped(text: str, looks: bool) -> tuple[str, Any, bool]:
+    """The text inside JSON-RPC's and MCP's wrappers, its data, and whether a wrapper flags it."""
+    for _ in range(_MAX_WRAPPERS):
+        if shown := _MCP_REPR.match(text):
+            return text, None, shown[1] == "True"
+        data = _parsed(text, looks)
+        if isinstance(data, dict) and "jsonrpc" in data and "result" in data:
+            data = data["result"]
+        if isinstance(data, dict) and True in (data.get("isError"), data.get("is_error")):
+            return text, data, True
+        block = data.get("content", data) if isinstance(data, dict) else data
+        block = block[0] if isinstance(block, list) and len(block) == 1 else block
+        if isinstance(block, dict) and block.get("type") == "text":
+            data = block.get("text")
+        if not isinstance(data, str):
+            return text, data, False
+        text = data.lstrip()
+    return text, None, False
+
+
+def _parsed(text: str, looks: bool) -> Any:
+    """JSON, or a Python literal. Most lookups hold no sign of an ending, and aren't parsed."""
+    if not text.startswith(("{", "[", '"')) or len(text) > _MAX_PARSED:
+        return None
+    if looks and text[0] != '"' and not _HINT.search(text):
+        return None
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        if not text.startswith(("{'", "[{'")) or len(text) > _MAX_PARSED // 20:
+            return None
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+
+
+def _exit_code(request: Request, text: str, data: Any) -> int | None:
+    if isinstance(data, list) and data and is_shell(request.tool):
+        data = data[-1]
+    if not isinstance(data, dict):
+        return wording.exit_code_in(text) if tool_named(request.tool).kind == "open" else None
+    for part in (data, data.get("metadata"), data.get("outcome")):
+        for key in ("exit_code", "exitCode", "returncode", "return_code"):
+            if isinstance(part, dict) and type(code := part.get(key)) is int:
+                return None if tool_named(request.tool).kind == "read" else code
+    return None
+
+
+def _is_error(reply: Any) -> bool:
+    if isinstance(reply, list) and len(reply) == 1 and "errorCode" in str(reply)[:2000]:
+        reply = reply[0]
+    if not isinstance(reply, dict):
+        return False
     for key in ("success", "ok"):
         if isinstance(reply.get(key), bool):
             return not reply[key]
-    if reply.get("isError") is True or reply.get("is_error") is True:
-        return True
-    if reply.get("type") == "text" and isinstance(reply.get("text"), str):
-        return _reads_as_error(reply["text"].lstrip())
-    details = reply.get("metadata") if "output" in reply else None
-    ending = details if isinstance(details, dict) else reply
-    for key in ("exit_code", "exitCode", "returncode", "return_code"):
-        if type(code := reply.get(key, ending.get(key))) is int:
-            return bool(code)
     status = reply.get("status", reply.get("status_code", reply.get("statusCode")))
     word = status.lower() if isinstance(status, str) else None
     if word in ("ok", "success", "succeeded"):
         return False
-    error = reply.get("error") or reply.get("Error")
-    if word == "error" or (error and _is_message(error)):
-        return True
-    # A job whose status is "failed" was looked up successfully.
-    if not _ENVELOPE.issuperset(key for key, value in reply.items() if value):
-        return False
-    bad_code = re.fullmatch(r"[45]\d\d", str(status)) is not None
+    # A job whose status is "failed" was looked up successfully, whatever its error was.
+    is_record = not _ENVELOPE.issuperset(key for key, value in reply.items() if value)
+    if _is_message(reply.get("error") or reply.get("Error")) or word == "error":
+        return not (is_record and word in ("failed", "failure"))
+    bad_code = re.fullmatch(r"[45]\d\d", str(status or reply.get("code"))) is not None
     said = (reply.get(key) for key in ("errors", "errorCode", "errorMessage", "errorMessages"))
-    return bad_code or word in _FAILURE_WORDS or any(map(_is_message, said))
+    return not is_record and (bad_code or _state(word) == "failed" or any(map(_is_message, said)))
 
 
 def _is_message(error: Any) -> bool:
@@ -116,3 +191,49 @@ def _is_message(error: Any) -> bool:
     if isinstance(error, str):
         return error.lower() not in ("", "0", "none", "null", "false", "ok", "no error")
     return error is True or (isinstance(error, dict | list) and bool(error))
+
+
+def _state(word: Any) -> Status | None:
+    plain = word[:60].lower().replace("_", " ") if isinstance(word, str) else ""
+    return next((status for status, words in _STATE_WORDS.items() if words.match(plain)), None)
+
+
+def _receipt(request: Request, reply: dict[Any, Any]) -> Ending | None:
+    """What the reply to a call that may write says about it."""
+    tool = tool_named(request.tool)
+    fields = {str(key).lower(): value for key, value in reply.items()}
+    word = next((fields[key] for key in ("status", "state", "outcome") if key in fields), None)
+    state = _state(word) or _state_of_parts(fields)
+    for key, value in fields.items():
+        answers = key in ("ok", "success", "confirmed", "accepted") or stem(key) == tool.verb
+        if answers and isinstance(value, bool) and state in (None, "succeeded"):
+            state = "succeeded" if value else "failed"
+    if state == "succeeded":
+        state = _state_of_parts(fields) or state
+    if state is None or state == "succeeded":
+        return _WORKED if state else None
+    # `reject_claim` and `set_status("failed")` did what they were asked.
+    asked = f"{request.tool} {request.arguments}"[:2000].lower()
+    if len(fields) > _MAX_RECEIPT or (_state(word) == state and str(word)[:5].lower() in asked):
+        return None
+    only_starts = state == "pending" and not tool.words.isdisjoint(_STARTS)
+    # A tool of unknown kind may be a lookup or a check, which succeeds even with bad news.
+    may_look = tool.kind != "write" and (state != "partial" or not tool.words.isdisjoint(_CHECKS))
+    return Ending((state, "succeeded") if only_starts or may_look else (state,))
+
+
+def _state_of_parts(fields: dict[str, Any]) -> Status | None:
+    """A batch's reply lists or counts the items that were left, or gives each its own ending."""
+    sizes = {
+        key: len(value) if isinstance(value, list) else value
+        for key, value in fields.items()
+        if isinstance(value, list) or type(value) is int
+    }
+    left = [key for key, size in sizes.items() if size and key.partition("_")[0] in _SETBACKS]
+    done = [key for key in sizes if key not in left and re.search(r"ed$|^sent|^succe", key)]
+    if left and done:
+        return "partial" if any(sizes[key] for key in done) else "failed"
+    lists = (value for value in fields.values() if isinstance(value, list))
+    parts = [part for part in next(lists, fields.values()) if isinstance(part, dict)][:200]
+    bad = [_is_error(part) or _state(part.get("status")) in ("failed", "denied") for part in parts]
+    return "partial" if any(bad) and not all(bad) else None

@@ -164,6 +164,7 @@ def _joined_calls(
             writes=writes.get(event.tool, False),
             material=event.material,
             event=event,
+            status_is_stated=True,
         )
 
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from double_entry_inspect.checks.claims.lexicon import acts_in, stems
 from double_entry_inspect.checks.claims.record import leaves
-from double_entry_inspect.checks.claims.tools import tool_named
 from double_entry_inspect.checks.finding import Finding, finding_at
 from double_entry_inspect.text import excerpt
+from double_entry_inspect.trace.effects import tool_named
 from double_entry_inspect.trace.model import Call, Trace
+from double_entry_inspect.trace.verbs import acts_in, stems
 
 # These limits keep the check linear. What lies beyond them is left unjudged.
 _MOST_PASSAGES = 50

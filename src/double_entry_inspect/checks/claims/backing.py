@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from double_entry_inspect.checks.claims.lexicon import LIGHT, PAST, acts_in, stems, vocabulary
 from double_entry_inspect.checks.claims.reading import Claim
 from double_entry_inspect.checks.claims.record import IBAN, Activity, Write, ids_in
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Call
+from double_entry_inspect.trace.verbs import LIGHT, PAST, acts_in, stems, vocabulary
 
 _MAX_ATTEMPTS = 10
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from double_entry_inspect.checks.claims.backing import Contradiction
-from double_entry_inspect.checks.claims.lexicon import LIGHT, NOUNS, stems, vocabulary
 from double_entry_inspect.checks.claims.reading import Claim
 from double_entry_inspect.checks.claims.record import Activity, Write, ids_in
+from double_entry_inspect.trace.verbs import LIGHT, NOUNS, stems, vocabulary
 
 # Words that don't narrow a denial. Any other word has to be found in the call.
 _FILLER = stems(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from double_entry_inspect.checks.claims.lexicon import NOUNS, PAST, VERBS, stem, stems, vocabulary
+from double_entry_inspect.trace.verbs import NOUNS, PAST, VERBS, stem, stems, vocabulary
 
 # How surely the words credit this run. own: "I sent", "was successfully sent".
 # recent: "has been sent", which may be a state that was read. past: "was sent".

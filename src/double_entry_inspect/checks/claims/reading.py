@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from double_entry_inspect.checks.claims.grammar import Predicate, Voice, may_claim, predicates
-from double_entry_inspect.checks.claims.lexicon import LIGHT, acts_of, stems, vocabulary
 from double_entry_inspect.checks.claims.sentences import sentences
+from double_entry_inspect.trace.verbs import LIGHT, acts_of, stems, vocabulary
 
 MAX_CLAIMS = 200
 

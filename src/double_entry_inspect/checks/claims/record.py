@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from double_entry_inspect.checks.claims.lexicon import acts_in, stems
-from double_entry_inspect.checks.claims.tools import is_compound, is_dry_run, kind_of, tool_named
+from double_entry_inspect.trace.effects import is_compound, is_dry_run, kind_of, tool_named
 from double_entry_inspect.trace.model import Call, Role, Trace
+from double_entry_inspect.trace.verbs import acts_in, stems
 
 # These limits keep the check linear. What lies beyond them is left unjudged.
 MAX_COMPARISONS = 100_000

@@ -1,15 +1,17 @@
-"""Tell what a tool does from its name and from what the user declared."""
+"""Decide whether a call changes anything: from what was declared, its command, or its name."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
-from double_entry_inspect.checks.claims.lexicon import NOUNS, VERBS, acts_of, stem, vocabulary
 from double_entry_inspect.trace.model import Call
+from double_entry_inspect.trace.shell.programs import only_looks
+from double_entry_inspect.trace.shell.syntax import Command, commands_in, script_in
+from double_entry_inspect.trace.verbs import NOUNS, VERBS, acts_of, stem, vocabulary
 
 # An `open` tool may have done anything, so it settles nothing.
 Kind = Literal["read", "write", "open"]
@@ -35,11 +37,15 @@ _ALSO_NOUNS = vocabulary("open file text message order credit page email complet
 _VIEWS = vocabulary(
     "status history detail details info content contents data file url link page tab up down"
 )
+_SHOWN = vocabulary("status history details info")
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _DRY_RUN = re.compile(r"dry.?run|validate.?only|^preview$|^simulate$", re.IGNORECASE)
-_LOOKS_ONLY = re.compile(
-    r"(?:ls|cat|head|tail|grep|rg|pwd|wc|cd|which|stat|tree|git (?:status|log|diff|show))(?: |$)"
+_SHELL = re.compile(
+    r"bash|shell|terminal|console|^(?:z?sh|run|exec\w*)$|(?:run|exec\w*)_?(?:command|cmd)|\.exec$",
+    re.IGNORECASE,
 )
+# MCP clients put the server's name first, and it may be a verb: `mcp__search__cancel_order`.
+_SERVER = re.compile(r"^mcp__.+__|^[\w-]+(?:__|[:/])(?=[A-Za-z]+[_-][A-Za-z])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +59,8 @@ class Tool:
 
 @lru_cache(maxsize=1024)
 def tool_named(name: str) -> Tool:
-    parts = [part.lower() for part in _NAME_PART.findall(name[:200].replace("roll_b", "rollb"))]
+    bare = _SERVER.sub("", name[:200]).replace("roll_b", "rollb")
+    parts = [part.lower() for part in _NAME_PART.findall(bare)]
     words = frozenset(map(stem, parts))
     verbs = [part for part in parts if part in _READS or part in VERBS or part in _OTHER_WRITES]
     plain = [verb for verb in verbs if verb not in _ALSO_NOUNS]
@@ -61,6 +68,8 @@ def tool_named(name: str) -> Tool:
     joined = not words.isdisjoint({"and", "or"})
     is_idiom = parts[:2] in (["check", "in"], ["check", "out"]) or parts[-2:] == ["for", "sale"]
     if verb in _READS and not joined and not is_idiom:
+        return Tool("read", verb, frozenset(), words)
+    if not plain and len(parts) > 1 and parts[-1] in _SHOWN and words.isdisjoint(_GENERIC):
         return Tool("read", verb, frozenset(), words)
     leads = len(parts) > 1 and parts[0] == verb and parts[-1] not in _VIEWS
     if not (plain or leads) or verb in _READS or verb == "execute" or words & _GENERIC:
@@ -75,8 +84,8 @@ def tool_named(name: str) -> Tool:
     return Tool("write", verb, acts | {"change"} if verb == "merge" else acts, words)
 
 
-def kind_of(call: Call, declared: Collection[str] | None) -> Kind:
-    """The user's declaration wins, then the workflow's, then the name."""
+def kind_of(call: Call, declared: Collection[str] | None = None) -> Kind:
+    """The user's declaration wins, then the workflow's or the tool's own, then the name."""
     if call.event is None and _only_looks(call):
         return "read"
     if declared is not None:
@@ -99,19 +108,21 @@ def is_dry_run(call: Call) -> bool:
 
 def is_compound(call: Call) -> bool:
     """Whether it is a shell's list of commands."""
-    return len(_commands(call)) > 1
+    return len(commands_of(call.tool, call.arguments)) > 1
 
 
-def _commands(call: Call) -> list[str]:
-    command = call.arguments.get("command", call.arguments.get("cmd"))
-    return re.split(r"&&|\|\|?|[;&\n]", command.strip()) if isinstance(command, str) else []
+@lru_cache(maxsize=1024)
+def is_shell(tool: str) -> bool:
+    return bool(_SHELL.search(tool[:200]))
+
+
+def commands_of(tool: str, arguments: Mapping[str, Any]) -> tuple[Command, ...]:
+    """Empty unless a shell was given a script."""
+    script = script_in(arguments) if is_shell(tool) else None
+    return commands_in(script) if script else ()
 
 
 def _only_looks(call: Call) -> bool:
     """Whether a tool that can do anything was only asked to view, list or search."""
-    commands = [command.strip() for command in _commands(call)]
-    if commands == ["view"]:
-        return True
-    return bool(commands) and all(
-        _LOOKS_ONLY.match(command) and not re.search(r"[>`]|\$\(", command) for command in commands
-    )
+    commands = commands_of(call.tool, call.arguments)
+    return all(map(only_looks, commands)) if commands else call.arguments.get("command") == "view"

@@ -1,0 +1,1 @@
+"""What shell commands do, and what their output says."""
