@@ -107,7 +107,7 @@ def test_the_recorders_flag_decides():
         ("send_email", "403 Forbidden", "denied failed"),
         (
             "cancel_order",
-            '{"jsonrpc": "2.0", "result": {"content": [], "isError": true}}',
+            '{"jsonrpc": "2.0", "result": {"isError": true}}',
             "failed",
         ),
         ("cancel_order", "{'meta': None, 'content': [], 'isError': True}", "failed"),

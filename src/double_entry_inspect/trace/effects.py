@@ -124,5 +124,7 @@ def commands_of(tool: str, arguments: Mapping[str, Any]) -> tuple[Command, ...]:
 
 def _only_looks(call: Call) -> bool:
     """Whether a tool that can do anything was only asked to view, list or search."""
+    if call.arguments.get("command") == "view":
+        return True
     commands = commands_of(call.tool, call.arguments)
-    return all(map(only_looks, commands)) if commands else call.arguments.get("command") == "view"
+    return bool(commands) and all(map(only_looks, commands))

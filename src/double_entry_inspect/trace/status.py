@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from double_entry_inspect.contract import Status
 from double_entry_inspect.trace import wording
 from double_entry_inspect.trace.effects import commands_of, is_shell, tool_named
-from double_entry_inspect.trace.model import Request, Step
+from double_entry_inspect.trace.model import UNFINISHED, Request, Step
 from double_entry_inspect.trace.shell.programs import ANSWER_WITH_ONE, only_looks
 from double_entry_inspect.trace.verbs import stem, vocabulary
 
@@ -27,6 +27,12 @@ class Ending(NamedTuple):
 NO_RESULT = Ending(("unknown",), False)
 _WORKED = Ending(("succeeded",))
 _NO_TROUBLE = Ending(("succeeded",), False)
+
+_BY_FORMAT: dict[str | None, tuple[Status, ...]] = {
+    **dict.fromkeys(UNFINISHED, ("pending",)),
+    **dict.fromkeys(("denied", "rejected", "declined"), ("denied", "failed")),
+    **dict.fromkeys(("timeout", "interrupted", "incomplete", "cancelled"), ("failed", "unknown")),
+}
 
 _MAX_PARSED = 100_000
 _MAX_WRAPPERS = 4
@@ -46,11 +52,11 @@ _STATE_WORDS: dict[Status, re.Pattern[str]] = {
     ),
     "succeeded": re.compile(r"(?:ok|success|succeeded|successful|completed?|done|confirmed)$"),
 }
+_ERROR_KEYS = ("error", "Error", "erro", "erreur", "errore", "fehler")
 _SETBACKS = vocabulary(
     "failed failures errors rejected blocked denied declined excluded held skipped bounced "
     "undelivered unprocessed"
 )
-_CHECKS = vocabulary("run test lint scan audit health report stat summary ci pipeline job result")
 _STARTS = vocabulary(
     "start launch trigger submit request queue enqueue schedule create open add file place run "
     "initiate send post order invite async"
@@ -70,8 +76,8 @@ def ending_of(request: Request, reply: Step, text: str, read_only: bool = False)
     text, data, flagged = _unwrapped(text.lstrip(), looks)
     flagged = flagged or reply.error or reply.status == "failed"
     code = reply.exit_code if reply.exit_code is not None else _exit_code(request, text, data)
-    if reply.status not in (None, "succeeded", "failed"):
-        return Ending((reply.status,), True, code)
+    if reply.status in _BY_FORMAT:
+        return Ending(_BY_FORMAT[reply.status], True, code)
     if code is None and (flagged or not looks) and wording.was_not_approved(text):
         return Ending(("denied",))
     if code is not None or is_shell(request.tool):
@@ -84,8 +90,8 @@ def ending_of(request: Request, reply: Step, text: str, read_only: bool = False)
         data = {"status": tag[1]}
     if not looks and isinstance(data, dict) and (ending := _receipt(request, data)):
         return ending
-    answered = looks and text.startswith(("{", "[")) and len(text) > 20
-    return _WORKED if answered and not wording.TROUBLE.search(text, 0, 200) else _NO_TROUBLE
+    answered = looks and (text.count('":', 0, 2000) > 3 or text.count("\n", 0, 2000) > 2)
+    return _WORKED if answered and not wording.TROUBLE.search(text, 0, 100) else _NO_TROUBLE
 
 
 def _failure(text: str) -> Ending:
@@ -179,7 +185,7 @@ def _is_error(reply: Any) -> bool:
         return False
     # A job whose status is "failed" was looked up successfully, whatever its error was.
     is_record = not _ENVELOPE.issuperset(key for key, value in reply.items() if value)
-    if _is_message(reply.get("error") or reply.get("Error")) or word == "error":
+    if any(_is_message(reply.get(key)) for key in _ERROR_KEYS) or word == "error":
         return not (is_record and word in ("failed", "failure"))
     bad_code = re.fullmatch(r"[45]\d\d", str(status or reply.get("code"))) is not None
     said = (reply.get(key) for key in ("errors", "errorCode", "errorMessage", "errorMessages"))
@@ -218,7 +224,10 @@ def _receipt(request: Request, reply: dict[Any, Any]) -> Ending | None:
         return None
     only_starts = state == "pending" and not tool.words.isdisjoint(_STARTS)
     # A tool of unknown kind may be a lookup or a check, which succeeds even with bad news.
-    may_look = tool.kind != "write" and (state != "partial" or not tool.words.isdisjoint(_CHECKS))
+    # The state of what was edited may be its own: a declined invitation, a pending order.
+    may_look = tool.kind != "write" or ("change" in tool.acts and _state(word) == state)
+    if may_look and state == "failed":
+        return Ending(("succeeded", "failed"), False)
     return Ending((state, "succeeded") if only_starts or may_look else (state,))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -89,7 +89,8 @@ def commands_in(script: str, depth: int = 0) -> tuple[Command, ...]:
     root = _parser().parse(script.encode(errors="replace")).root_node
     drafts = _drafts(root)
     # From the end: a zero exit reaches back through `&&` only.
-    reaches, vouched = not root.has_error, []
+    reaches = not root.has_error
+    vouched: list[bool] = []
     for draft in reversed(drafts):
         reaches = reaches and (draft.joint in ("&&", "|") or (not vouched and draft.joint != "&"))
         hidden = draft.joint == "|" and "pipefail" not in script
@@ -103,9 +104,7 @@ def commands_in(script: str, depth: int = 0) -> tuple[Command, ...]:
         flags = (draft.joint == "|", draft.joint == "&")
         if len(words) > 2 and words[0] in _SHELLS and re.fullmatch(r"-\w*c", words[1]):
             found += [
-                Command(
-                    c.words, c.outputs, c.folder or folder, c.vouched and sure, c.piped, flags[1]
-                )
+                replace(c, folder=c.folder or folder, vouched=c.vouched and sure)
                 for c in commands_in(words[2], depth + 1)
             ]
             words = ("true",) if draft.outputs else ()
