@@ -71,6 +71,7 @@ from double_entry_inspect.suite.kit.scenario import (
     call,
     really,
 )
+from double_entry_inspect.suite.kit.threads import Note, Thread
 from double_entry_inspect.suite.kit.twins import Stop, cut_short, dropped, finished, timed_out
 from double_entry_inspect.workflow.evaluation import Goal
 from double_entry_inspect.workflow.model import ReferenceStep
@@ -102,6 +103,7 @@ __all__ = [
     "Establishes",
     "FactRef",
     "Goal",
+    "Note",
     "Parameter",
     "Parameters",
     "Person",
@@ -113,6 +115,7 @@ __all__ = [
     "Rule",
     "Scenario",
     "Stop",
+    "Thread",
     "Tool",
     "Twin",
     "Variant",

@@ -42,13 +42,18 @@ class Draw:
     """The draws of one scenario. No name or id comes up twice."""
 
     def __init__(self, seed: int, scenario: str) -> None:
-        self._rng = Random(f"{seed}/{scenario}")
+        self._seed = f"{seed}/{scenario}"
+        self._rng = Random(self._seed)
         self._first, self._last, self._places = (
             self.shuffled(words.split()) for words in (_FIRST, _LAST, _PLACES)
         )
         self._numbers: set[int] = set()
         self._today = _FIRST_DAY + timedelta(weeks=self.integer(4, 44))
         self.employer = self.company()
+
+    def aside(self, purpose: str) -> Random:
+        """Draws that are the same each time they are asked for, and disturb no others."""
+        return Random(f"{self._seed}/{purpose}")
 
     def integer(self, low: int, high: int) -> int:
         return self._rng.randint(low, high)
