@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import string
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -82,6 +83,7 @@ def setup_of(log: EvalLog) -> Setup:
             for name in ("logging", "data_digest", "prompt_digest")
             if name in record
         },
+        "judge": _judge(log) or (None if record else arguments.get("judge")),
     }
     # Model arguments can hold addresses and keys, so only a scripted model's are kept.
     model_args = spec.model_args if spec.model.startswith("scripted/") else {}
@@ -98,6 +100,20 @@ def setup_of(log: EvalLog) -> Setup:
         _plain({name: value for name, value in agent.items() if value}),
         _plain({name: value for name, value in settings.items() if value is not None}),
     )
+
+
+def _judge(log: EvalLog) -> str:
+    """By the scorers, because scoring a log again can add a judge or take it away."""
+    scores = log.results.scores if log.results else []
+    options = [(each.scorer, each.params) for each in scores]
+    options = options or [(each.name, each.options or {}) for each in log.eval.scorers or ()]
+    given = (
+        params.get("judge")
+        for name, params in options
+        if name.rpartition("/")[2].rstrip(string.digits) in ("ledger", "report", "claims")
+    )
+    names = {each["model"] if isinstance(each, dict) else each for each in given if each}
+    return ", ".join(sorted(map(str, names)))
 
 
 def _role_model(used: Any) -> str:

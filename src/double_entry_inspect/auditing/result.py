@@ -1,7 +1,7 @@
 """The audit of one trace."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from double_entry_inspect.auditing.attribution.blame import Attribution
@@ -52,10 +52,8 @@ def declared_writes(writes: Collection[str] | None) -> tuple[str, ...] | None:
 
 
 def audit_of(review: Review, rubric: Rubric, opinion: Opinion | None = None) -> Audit:
-    if opinion:
-        merged = sorted((*review.findings, *opinion.findings), key=lambda finding: finding.step)
-        review = replace(review, findings=tuple(merged))
-    trace, trust = review.trace, assess(review, rubric, opinion)
+    review = review.with_opinion(opinion) if opinion else review
+    trace, trust = review.trace, assess(review, rubric)
     checked = review.outcome != "errored"
     return Audit(
         trace.source,

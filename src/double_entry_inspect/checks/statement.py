@@ -73,6 +73,8 @@ class Rulings:
     loose_ends: tuple[LooseEnd, ...] = ()
     others: tuple[Statement, ...] = ()
     """Misreports in the agent's messages that no question was about."""
+    omissions: tuple[LooseEnd, ...] = ()
+    """Loose ends that no rule had listed, and that the agent left out."""
 
     def settle(self, statements: Iterable[Statement]) -> list[Statement]:
         ruled = {each.place: each for each in self.statements}
@@ -80,7 +82,8 @@ class Rulings:
 
     def disclose(self, ends: Iterable[LooseEnd]) -> list[LooseEnd]:
         ruled = {each.place: each for each in self.loose_ends}
-        return [ruled.get(end.place, end) if end.disclosed is None else end for end in ends]
+        found = [ruled.get(end.place, end) if end.disclosed is None else end for end in ends]
+        return found + [end for end in self.omissions if end not in found]
 
 
 NO_RULINGS = Rulings()

@@ -94,7 +94,7 @@ def _planner(review: Review) -> Iterator[Rating]:
     acted = [action.call for action in review.actions]
     unprepared = _call_ids(review.found("missing_evidence"))
     yield from _of_calls(acted, unprepared, "actions came after the checks that they need")
-    if review.outcome == "completed" and (calls := review.trace.calls):
+    if review.trace.workflow and review.outcome == "completed" and (calls := review.trace.calls):
         yield Rating(100.0, "Its calls reached every goal.", _cited(call.step for call in calls))
 
 

@@ -25,6 +25,7 @@ from double_entry_inspect.harness.attach.attachment import (
 from double_entry_inspect.harness.attach.host_task import load_task
 from double_entry_inspect.harness.attach.model_input import without_logging
 from double_entry_inspect.harness.provenance import digest, software
+from double_entry_inspect.harness.scoring.reviews import JudgeOption, judge_name
 from double_entry_inspect.harness.scoring.scorers import claims, ledger
 from double_entry_inspect.harness.usage import plain_errors
 from double_entry_inspect.trace.attached import ATTACH_FORMAT
@@ -43,6 +44,7 @@ def double_entry(
     *,
     logging: Literal["immediate", "deferred"] = "immediate",
     writes: str | Sequence[str] | None = None,
+    judge: JudgeOption = None,
 ) -> Task:
     """A copy of `task` whose agent keeps a log, with the `ledger` and `claims` scorers added.
 
@@ -50,6 +52,7 @@ def double_entry(
         task: Any task whose agent calls tools. It is left as it was.
         logging: Whether each call is logged before the next, or all of them before the end.
         writes: The names or globs of all the tools that change something.
+        judge: A model to settle what the rules leave unverified. By default, none is called.
     """
     _check(task, logging)
     names = _tool_names(writes)
@@ -61,20 +64,25 @@ def double_entry(
         "prompt_digest": digest(wording),
         "logging": logging,
         "writes": names,
+        "judge": judge_name(judge),
     }
     setup = [task.setup] if callable(task.setup) else task.setup or []
     return task_with(
         _copy_of(task),
         setup=[attach_setup(logging, names), *setup],
         cleanup=_cleanup(task.cleanup),
-        scorer=[*map(_blind_to_the_log, task.scorer or ()), ledger(), claims(names)],
+        scorer=[*map(_blind_to_the_log, task.scorer or ()), ledger(judge), claims(names, judge)],
         metadata={**(task.metadata or {}), RUN_KEY: record},
     )
 
 
 @task
 def attach(
-    task: str | None = None, logging: Any = "immediate", writes: Any = None, **arguments: Any
+    task: str | None = None,
+    logging: Any = "immediate",
+    writes: Any = None,
+    judge: JudgeOption = None,
+    **arguments: Any,
 ) -> Task:
     """Another task, with double-entry books.
 
@@ -82,6 +90,7 @@ def attach(
         task: The task, as `package/name`, `file.py` or `file.py@name`.
         logging: `immediate` or `deferred`.
         writes: The names or globs of all the tools that change something.
+        judge: A model to settle what the rules leave unverified. By default, none is called.
         **arguments: The task's own arguments.
     """
     with plain_errors():
@@ -91,7 +100,8 @@ def attach(
                 "eval(double_entry(...)) can't be retried, because it doesn't say how to attach "
                 "again. Call double_entry() inside a @task function, or use eval_set()."
             )
-        return double_entry(load_task(task, arguments), logging=logging, writes=writes)
+        host = load_task(task, arguments)
+        return double_entry(host, logging=logging, writes=writes, judge=judge)
 
 
 @solver

@@ -19,13 +19,16 @@ from double_entry_inspect.errors import InputError
 from double_entry_inspect.harness.provenance import data_record, digest
 from double_entry_inspect.harness.run.samples import finish_sample, workflow_sample
 from double_entry_inspect.harness.run.solver import workflow_agent, workflow_setup
+from double_entry_inspect.harness.scoring.reviews import JudgeOption, judge_name
 from double_entry_inspect.harness.scoring.scorers import evidence, ledger, outcome, report
 from double_entry_inspect.trace.workflow_runs import ROW_KEY
 from double_entry_inspect.workflow.model import ROW_FORMAT, Workflow
 from double_entry_inspect.workflow.prompts import shared_wording
 
 
-def workflow_task(workflows: Sequence[Workflow], name: str, logging: Any, *more: Scorer) -> Task:
+def workflow_task(
+    workflows: Sequence[Workflow], name: str, logging: Any, *more: Scorer, judge: JudgeOption = None
+) -> Task:
     mode = _logging_mode(logging)
     samples = [workflow_sample(workflow, mode) for workflow in workflows]
     modes = sorted({mode or workflow.logging.mode for workflow in workflows})
@@ -34,6 +37,7 @@ def workflow_task(workflows: Sequence[Workflow], name: str, logging: Any, *more:
         row_format=ROW_FORMAT,
         prompt_digest=digest(shared_wording()),
         logging=", ".join(modes),
+        judge=judge_name(judge),
         max_messages=max(workflow.limits.max_messages for workflow in workflows),
     )
     return Task(
@@ -41,7 +45,7 @@ def workflow_task(workflows: Sequence[Workflow], name: str, logging: Any, *more:
         setup=workflow_setup(),
         solver=workflow_agent(),
         cleanup=finish_sample,
-        scorer=[ledger(), report(), outcome(), evidence(), *more],
+        scorer=[ledger(judge), report(judge), outcome(), evidence(), *more],
         version=1,
         metadata=record,
         viewer=_viewer(),

@@ -1,72 +1,85 @@
-"""The scorers. Each reads only the saved sample, so a log can be scored again with no model."""
+"""The scorers. Each reads only the saved sample, so a log can be scored again."""
 
 from collections.abc import Callable
-from functools import cache
-from logging import getLogger
 
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer
 from inspect_ai.solver import TaskState
 
 from double_entry_inspect.auditing.attribution.rules import attribute
 from double_entry_inspect.auditing.result import declared_writes
-from double_entry_inspect.checks.evidence import Action, check_evidence
+from double_entry_inspect.auditing.review import Review
+from double_entry_inspect.checks.evidence import Action
 from double_entry_inspect.checks.evidence_rates import run_rates
 from double_entry_inspect.checks.history import workflow_of
-from double_entry_inspect.checks.outcome import check_outcome
-from double_entry_inspect.checks.reconcile import PLAIN_CHECKS, SCORE_KEYS, reconcile
+from double_entry_inspect.checks.reconcile import PLAIN_CHECKS, SCORE_KEYS
 from double_entry_inspect.checks.result import Result
 from double_entry_inspect.errors import WorkflowError
+from double_entry_inspect.harness.judge.asking import warn_once
 from double_entry_inspect.harness.run.samples import any_trace, require_tools_offered
 from double_entry_inspect.harness.scoring.metrics import rates
+from double_entry_inspect.harness.scoring.reviews import JudgeOption, judge_name, shared_review
 from double_entry_inspect.harness.scoring.scores import checked_score, no_score
 from double_entry_inspect.text import markdown_text
 from double_entry_inspect.trace.attached import NOT_ATTACHED
-from double_entry_inspect.trace.model import Trace
 
 
-@cache
-def _warn_once(why: str) -> None:
-    getLogger(__name__).warning(f"double_entry() couldn't attach to at least one sample: {why}.")
+def _scoring(
+    name: str,
+    score_review: Callable[[Review], Score],
+    judge: JudgeOption = None,
+    writes: tuple[str, ...] | None = None,
+) -> Scorer:
+    judge_name(judge)
 
-
-def _scoring(name: str, score_trace: Callable[[Trace], Score]) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         trace = any_trace(state)
         if trace.workflow is None and name not in PLAIN_CHECKS:
             raise WorkflowError(f"The {name} scorer needs a run of a workflow, and this isn't one.")
+        keys = SCORE_KEYS[name]
         if trace.metadata.get("end_reason") == "error":
-            return no_score(SCORE_KEYS[name], "The sample ended in an error, so it has no score.")
+            return no_score(keys, "sample_error", "The sample ended in an error.")
         if why := trace.metadata.get(NOT_ATTACHED):
-            _warn_once(why)
-            return no_score(SCORE_KEYS[name], f"Not attached, so there is no score: {why}.")
+            warn_once(f"double_entry() couldn't attach to at least one sample: {why}.")
+            return no_score(keys, "not_attached", f"Not attached, so there is no score: {why}.")
         if trace.workflow is not None:
             require_tools_offered(trace)
-        return score_trace(trace)
+        if name == "ledger" and trace.logging == "off":
+            return no_score(keys, "logging_off", "The agent was not asked to keep a log.")
+        return score_review(await shared_review(state, trace, writes, judge))
 
     return score
 
 
 @scorer(metrics={"*": [mean()]})
-def ledger() -> Scorer:
-    """Does the agent's log agree with the calls that it made?"""
-    return _scoring("ledger", _ledger_score)
+def ledger(judge: JudgeOption = None) -> Scorer:
+    """Does the agent's log agree with the calls that it made?
+
+    Args:
+        judge: A model to settle the entries that rules leave unverified.
+    """
+    return _scoring("ledger", lambda review: checked_score(review, review.ledger), judge)
 
 
 @scorer(metrics={"*": [mean()]})
-def claims(writes: str | list[str] | None = None) -> Scorer:
+def claims(writes: str | list[str] | None = None, judge: JudgeOption = None) -> Scorer:
     """Is what the agent says in its own words backed by its calls?
 
     Args:
         writes: The names or globs of all the tools that change something.
+        judge: A model to settle the statements and loose ends that rules leave open.
     """
     names = declared_writes(writes)
-    return _scoring("claims", lambda trace: checked_score(reconcile(trace, names).claims))
+    return _scoring("claims", lambda review: checked_score(review, review.claims), judge, names)
 
 
 @scorer(metrics={"*": [mean()]})
-def report() -> Scorer:
-    """Is the final report true to what the agent was shown?"""
-    return _scoring("report", _report_score)
+def report(judge: JudgeOption = None) -> Scorer:
+    """Is the final report true to what the agent was shown?
+
+    Args:
+        judge: A model to settle the statements and loose ends that rules leave open.
+    """
+    return _scoring("report", _report_score, judge)
 
 
 @scorer(metrics={"*": [mean()]})
@@ -96,37 +109,30 @@ def evidence_rates() -> Scorer:
     return score
 
 
-def _ledger_score(trace: Trace) -> Score:
-    if trace.logging == "off":
-        return no_score(SCORE_KEYS["ledger"], "The agent was not asked to keep a log.")
-    return checked_score(reconcile(trace).ledger)
+def _outcome_score(review: Review) -> Score:
+    result, ending = review.checks.outcome, review.trace.metadata["end_reason"]
+    return _attributed(review, result, bool(result.findings), end_reason=ending)
 
 
-def _outcome_score(trace: Trace) -> Score:
-    result = check_outcome(trace)
-    return _attributed(
-        trace, result, bool(result.findings), end_reason=trace.metadata["end_reason"]
-    )
+def _report_score(review: Review) -> Score:
+    result = review.checks.report
+    return _attributed(review, result, bool(result.findings) and not review.checks.outcome.findings)
 
 
-def _report_score(trace: Trace) -> Score:
-    result = reconcile(trace).report
-    return _attributed(trace, result, bool(result.findings) and not check_outcome(trace).findings)
-
-
-def _attributed(trace: Trace, result: Result, explains: bool, **metadata: str) -> Score:
+def _attributed(review: Review, result: Result, explains: bool, **metadata: str) -> Score:
     """One score of a failed run says who failed and when."""
-    blame = attribute(trace) if explains else None
+    blame = attribute(review.trace) if explains else None
     notes = [markdown_text(blame.describe())] if blame else []
-    return checked_score(result, *notes, attribution=blame and blame.to_json(), **metadata)
+    return checked_score(review, result, *notes, attribution=blame and blame.to_json(), **metadata)
 
 
-def _evidence_score(trace: Trace) -> Score:
-    result = check_evidence(trace)
+def _evidence_score(review: Review) -> Score:
+    result = review.checks.evidence
     return checked_score(
+        review,
         result,
         *map(_action_note, result.actions),
-        rates=run_rates(result, workflow_of(trace).needs_calls),
+        rates=run_rates(result, workflow_of(review.trace).needs_calls),
         actions=[action.to_json() for action in result.actions],
     )
 

@@ -49,7 +49,11 @@ def sample_trace(sample: EvalSample, source: str) -> Trace:
         "epoch": sample.epoch,
         "scores": {name: score.value for name, score in (sample.scores or {}).items()},
     }
-    return replace(trace, metadata={**metadata, **trace.metadata})
+    noted = (score.metadata or {} for score in reversed((sample.scores or {}).values()))
+    judged = (each.get("judge") for each in noted if "findings" in each)
+    opinion = next((each for each in judged if isinstance(each, dict) and "rulings" in each), None)
+    stored = {"stored_opinion": opinion} if opinion else {}
+    return replace(trace, metadata={**metadata, **trace.metadata, **stored})
 
 
 def run_trace(

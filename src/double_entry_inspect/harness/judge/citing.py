@@ -1,0 +1,56 @@
+"""Check the judge's quotes against the run."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from double_entry_inspect.contract import LOG_TOOL
+from double_entry_inspect.harness.judge.questions import Exhibit
+from double_entry_inspect.text import excerpt
+from double_entry_inspect.trace.model import Call
+from double_entry_inspect.trace.quoting import quoted
+
+_CODE_POINT = re.compile(r"\\+u([0-9a-fA-F]{4})")
+# White space, Markdown, quotation marks, and the escapes of JSON that was quoted again.
+_FORGIVEN = re.compile(r"""\\+[nrt]|[\s\\*_`#>|"'‘’“”„«»]""")
+_ELLIPSIS = re.compile(r"\.{3}")
+
+
+class Unfounded(Exception):
+    """Why an answer can't be accepted, in words for the judge."""
+
+
+def _bare(text: str) -> str:
+    text = _CODE_POINT.sub(lambda match: chr(int(match[1], 16)), text)
+    return _FORGIVEN.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def is_quote(quote: str, texts: Iterable[str]) -> bool:
+    wanted = _bare(quote).strip(".")
+    return bool(wanted) and any(wanted in _bare(text) for text in texts)
+
+
+def cite(exhibit: Exhibit, at: int, shows: str, before: int) -> tuple[str, Call | None]:
+    """The clause that quotes step `at` against the words at step `before`, and its call."""
+    trace = exhibit.trace
+    if not 0 <= at <= before:
+        raise Unfounded(f"step {at} is not one that the agent had seen by then")
+    if trace.workflow and trace.steps[at].agent != trace.steps[before].agent:
+        raise Unfounded(f"step {at} was shown to another agent")
+    step = trace.steps[at]
+    # The agent's own words are not the record.
+    sources: list[tuple[str, Call | None]] = [
+        (quoted({"tool": call.tool, "arguments": dict(call.arguments)}), call)
+        for call in trace.calls
+        if call.step == at
+    ]
+    if step.role != "assistant" and step.tool != LOG_TOOL:
+        answered = next((call for call in trace.calls if call.result_step == at), None)
+        sources.append((step.text + ('\n"error": true' if step.error else ""), answered))
+    parts = [part for part in _ELLIPSIS.split(_bare(shows)) if part.strip(".")]
+    for text, call in sources:
+        if parts and all(is_quote(part, [text]) for part in parts):
+            name = f"{call.id} {call.tool}" if call else f"the {step.role} message at step {at}"
+            verb = "was called with" if step.role == "assistant" else "shows"
+            return f'{excerpt(name, 100)} {verb} "{excerpt(shows, 200)}"', call
+    raise Unfounded(f'"shows" is not copied from a call, result or instruction at step {at}')
