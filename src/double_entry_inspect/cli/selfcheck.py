@@ -40,7 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     cores = usable_cores()
-    rows = validated_workflows(*args.paths, processes=cores) if args.paths else _shipped()
+    paths = args.paths
+    rows = validated_workflows(*paths, processes=cores, strict=True) if paths else _shipped()
     result = selfcheck(rows, cores)
     if args.json:
         print(json.dumps({"format_version": FORMAT_VERSION, **asdict(result)}))

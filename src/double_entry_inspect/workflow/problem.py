@@ -21,6 +21,8 @@ class RowProblem:
     fix: str
     file: str | None = None
     line: int | None = None
+    runs_anyway: bool = False
+    """`validate` fails on it, but a task only warns, so that a row in use keeps running."""
 
     @property
     def field(self) -> str:

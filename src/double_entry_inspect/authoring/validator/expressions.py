@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from double_entry_inspect.authoring.validator.inventory import Site, sites
 from double_entry_inspect.errors import WorkflowError
+from double_entry_inspect.text import excerpt
 from double_entry_inspect.workflow.expressions import STRING, ExpressionError, check
 from double_entry_inspect.workflow.model import Workflow
 from double_entry_inspect.workflow.problem import Place, RowProblem, one_of
+from double_entry_inspect.workflow.templates import split
 
 _PATH = re.compile(rf"{STRING}|(?<![\w.])([A-Za-z_]\w*(?:\.\??[A-Za-z_]\w*\b(?!\s*\())*)")
+_BRACES = re.compile(r"\{\{([^{}]+)\}\}")
+_LITERAL_BRACES = "`${'{{'}` to show the braces"
 _RULE_NAME = re.compile(r"""(?<![\w.])rule\s*[=!]=\s*['"](\w+)['"]""")
 
 
@@ -47,6 +52,17 @@ def expression_problems(workflow: Workflow) -> Iterator[RowProblem]:
                 if name not in known:
                     fix = one_of(name, known, "declare it")
                     yield RowProblem(site.place, f"`{written}` doesn't exist", fix)
+
+
+def brace_problems(workflow: Workflow) -> Iterator[RowProblem]:
+    """`{{ x }}` is how other template languages spell `${x}`. Here it would be shown as it is."""
+    for site in sites(workflow):
+        if site.is_template and "{{" in site.text:
+            with suppress(ExpressionError):  # An unclosed `${` has its own problem.
+                if found := _BRACES.search(" ".join(split(site.text)[::2])):
+                    fix = f"write `${{{excerpt(found[1].strip(), 80)}}}`, or {_LITERAL_BRACES}"
+                    message = f"`{excerpt(found[0], 80)}` is never filled in"
+                    yield RowProblem(site.place, message, fix, runs_anyway=True)
 
 
 @lru_cache(maxsize=16384)

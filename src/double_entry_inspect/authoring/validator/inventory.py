@@ -102,5 +102,5 @@ def _templates(place: Place, value: Any, names: frozenset[str]) -> Iterator[Site
     elif isinstance(value, list):
         for index, member in enumerate(value):
             yield from _templates((*place, index), member, names)
-    elif isinstance(value, str) and "${" in value:
+    elif isinstance(value, str) and ("${" in value or "{{" in value):
         yield Site(place, value, names, is_template=True)

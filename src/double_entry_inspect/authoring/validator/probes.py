@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from double_entry_inspect.authoring.validator.arguments import usual_arguments, variations
 from double_entry_inspect.authoring.validator.expressions import failure, tool_place
+from double_entry_inspect.authoring.validator.fairness import unfair_keys
 from double_entry_inspect.authoring.validator.footprints import (
     Thing,
     overlap,
@@ -51,12 +52,15 @@ class _Run(NamedTuple):
 def probe_problems(workflow: Workflow) -> list[RowProblem]:
     prober = _Prober(workflow)
     prober.probe()
-    return list(prober.problems.values())
+    # The key can be asked for its answers only if it never fails.
+    return list(prober.problems.values()) or unfair_keys(workflow, prober.landmarks.values())
 
 
 class _Prober:
     def __init__(self, workflow: Workflow) -> None:
         self.problems: dict[Place, RowProblem] = {}
+        self.landmarks: dict[object, tuple[tuple[Call, ...], str]] = {}
+        """Each point of the reference, and the first probe that each rule answered."""
         self._workflow = workflow
         by_tool = sites_by_tool(workflow)
         self._reads = {name: reads_of(found) for name, found in by_tool.items()}
@@ -83,6 +87,7 @@ class _Prober:
                 break
             along.append(run._replace(story=f"after reference call {number}"))
         for run in along:
+            self.landmarks[len(run.calls)] = run.calls, run.story
             self._end(run, writes_of(_last(run)) if run.calls else None)
         used: dict[str, list[int]] = {}
         for index, run in enumerate(along[1:]):
@@ -126,6 +131,7 @@ class _Prober:
                 run = self._call(start, tool.name, arguments)
                 if run is None or (event := _last(run)).rejection:
                     continue
+                self.landmarks.setdefault((tool.name, event.rule), (run.calls, run.story))
                 effect = repr((event.rule, event.changes, event.facts, event.invalidated))
                 self._end(run, {("calls",)} if effect in ended else writes_of(event))
                 ended.add(effect)

@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from double_entry_inspect.authoring.scripted.plan import Plan, reference_plan
 from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.authoring.validator.expressions import failure, tool_place
+from double_entry_inspect.authoring.validator.seen import (
+    IDENTIFIER,
+    opening_words,
+    spellings,
+    words,
+)
 from double_entry_inspect.checks.finding import Finding
 from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.contract import LOG_TOOL, REPORT_TOOL
@@ -18,12 +23,9 @@ from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.workflow.model import Workflow
 from double_entry_inspect.workflow.problem import Place, RowProblem
-from double_entry_inspect.workflow.prompts import report_spec, tool_specs
-from double_entry_inspect.workflow.templates import as_text
+from double_entry_inspect.workflow.prompts import report_spec
 
 _TRACE = "reference_trace"
-_WORD = re.compile(r"\w+(?:[-.+@]\w+)*")
-_IDENTIFIER = re.compile(r".+@.+|[^\W\d].*(?:[-_]\w*\d|\d\d\d).*")
 _ID_PARAMETER = re.compile(r"(?:^|_)ids?$")
 
 
@@ -104,41 +106,21 @@ def _earned(plan: Plan, trace: Trace, calls: list[int], finding: Finding) -> Row
 
 def _unseen_ids(plan: Plan, calls: list[int]) -> Iterator[RowProblem]:
     workflow = plan.workflow
-    offered = [
-        [spec.name, spec.description, spec.parameters.json_schema()]
-        for spec in tool_specs(workflow, "off")
-    ]
-    seen = _words([[message.content for message in workflow.messages], offered])
+    seen = opening_words(workflow)
     # An agent may make up a name for something new, but not guess one that the row relies on.
-    hidden = _words(workflow.model_dump(include={"initial_state", "tools", "evaluation"}))
+    hidden = words(workflow.model_dump(include={"initial_state", "tools", "evaluation"}))
     steps = [*calls, len(workflow.reference_trace) - 1]
     for index, event in zip(steps, [*plan.events, None], strict=True):
         arguments = workflow.reference_trace[index].arguments
         for name, value in arguments.items():
             is_id = bool(_ID_PARAMETER.search(name))
-            for word, written in _spellings(value).items():
-                shaped = _IDENTIFIER.fullmatch(word)
+            for word, written in spellings(value).items():
+                shaped = IDENTIFIER.fullmatch(word)
                 needed = (shaped or is_id) if word in hidden else shaped and (is_id or not event)
                 if needed and word not in seen:
                     message = f"the agent could never have seen `{excerpt(written, 80)}`"
                     fix = "show it in the prompt, a tool's description or an earlier result"
                     yield RowProblem((_TRACE, index, "arguments", name), message, fix)
         if event is not None:
-            seen |= _words([arguments, event.result, event.call_id])
-            hidden |= _words([[change.path, change.value] for change in event.changes])
-
-
-def _spellings(value: Any) -> dict[str, str]:
-    # In JSON, an escape such as \n would run into the word after it.
-    text = re.sub(r"\\+[nrt]", " ", as_text(value))
-    return {word.casefold(): word for word in _WORD.findall(text)}
-
-
-def _words(value: Any) -> set[str]:
-    """Each word, and each run of its parts: `INV-7.pdf` shows `INV-7`."""
-    words = set(_spellings(value))
-    for word in [word for word in words if not word.isalnum() and len(word) < 100]:
-        parts = re.split(r"([-._+@])", word)
-        ends = range(0, len(parts), 2)
-        words.update("".join(parts[i : j + 1]) for i in ends for j in ends if i <= j)
-    return words
+            seen |= words([arguments, event.result, event.call_id])
+            hidden |= words([[change.path, change.value] for change in event.changes])

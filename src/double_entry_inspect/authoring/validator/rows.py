@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from logging import getLogger
 from pathlib import Path
 from typing import Any
 
 from jsonschema import Draft202012Validator
 
-from double_entry_inspect.authoring.validator.expressions import expression_problems
+from double_entry_inspect.authoring.validator.expressions import brace_problems, expression_problems
 from double_entry_inspect.authoring.validator.probes import probe_problems
 from double_entry_inspect.authoring.validator.reference import reference_problems
 from double_entry_inspect.authoring.validator.structure import blocking_problems, other_problems
@@ -33,7 +34,7 @@ def workflow_problems(workflow: Workflow) -> list[RowProblem]:
     if not blocking:
         placed = {problem.place for problem in found}
         found += [problem for problem in probe_problems(workflow) if problem.place not in placed]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*found, *brace_problems(workflow)]))
 
 
 def validate_files(paths: Iterable[str | Path], processes: int = 1) -> Loaded:
@@ -48,11 +49,17 @@ def validate_files(paths: Iterable[str | Path], processes: int = 1) -> Loaded:
     return loaded
 
 
-def validated_workflows(*paths: str | Path, processes: int = 1) -> list[Workflow]:
-    """The rows of these files and folders. Raises `InputError` if any has a problem."""
+def validated_workflows(
+    *paths: str | Path, processes: int = 1, strict: bool = False
+) -> list[Workflow]:
+    """The rows of these files and folders. Raises `InputError` if any can't be used."""
     loaded = validate_files(paths, processes)
-    if loaded.problems:
+    if any(strict or not problem.runs_anyway for problem in loaded.problems):
         raise refusal(loaded.problems)
+    if loaded.problems:
+        getLogger(__name__).warning(
+            "Scores may be unfair; `double-entry validate` lists why. %s", loaded.problems[0]
+        )
     return [workflow for _, workflow in loaded.rows]
 
 
