@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from shop import shop
 
-from double_entry_inspect.analysis.comparison import compare
+from double_entry_inspect.analysis.gate import compare
 from double_entry_inspect.analysis.runs import Run
 from double_entry_inspect.analysis.setups import Setup
 from double_entry_inspect.cli.main import main
@@ -83,6 +83,8 @@ def test_the_commands_on_real_logs(run_eval, capsys, tmp_path):
     )
     capsys.readouterr()
     assert main(["compare", good, good]) == 0
+    assert "Of 1 cases, 0 lost full marks" in capsys.readouterr().out
+    assert main(["compare", idle, idle, "--fail-on", "success", "--min", "success=0.5"]) == 1
     assert main(["compare", good, idle, "--fail-on", "success"]) == 1
     assert "1.00 -> 0.00  shop" in capsys.readouterr().out
     assert main(["compare", good, silent]) == 2
@@ -108,3 +110,82 @@ def test_a_side_that_lost_a_headline_score_does_not_pass_by_default():
     with pytest.raises(InputError, match="faithful"):
         compare(old, runs([1] * 8))
     assert not compare(old, runs([1] * 8), ["success"]).failures
+
+
+def test_a_pass_says_what_was_lost_and_what_it_could_have_seen():
+    result = compare(runs([1] * 64), runs([0] * 5 + [None] + [1] * 58))
+    assert (result.failures, result.cases, result.lost, result.left_out) == ((), 64, 6, 1)
+    drop = result.detectable["success"]
+    assert (drop.worse, drop.difference.estimate) == (6, pytest.approx(-6 / 63))
+    assert compare(runs([1] * 64), runs([0] * 6 + [None] + [1] * 57)).failures
+    assert compare(runs([0] * 64), runs([0] * 64)).detectable == {"success": None}
+
+
+def test_noise_makes_the_detectable_drop_larger():
+    steady, noisy = (compare(runs([1, 0] * 32), runs(new * 32)) for new in ([1, 0], [0, 1]))
+    drops = [-each.detectable["success"].difference.estimate for each in (steady, noisy)]
+    assert drops[1] > 2 * drops[0]
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "fails"), [(0, 55, True), (0, 6, True), (0, 2, False), (20, 20, False)]
+)
+def test_a_significant_rise_in_errors_fails(was, now, fails):
+    old, new = (runs([None] * n + [1] * (112 - n)) for n in (was, now))
+    expected = (f"errors rose, from {was} of 112 runs to {now} of 112",)
+    assert compare(old, new).failures == (expected if fails else ())
+
+
+def test_missing_runs_of_one_scenario_are_one_piece_of_evidence():
+    old = runs([1] * 100, per_scenario=10)
+    gone = [replace(run, end_reason="missing", labels={}, scores={}) for run in old[:10]]
+    assert not compare(old, [*gone, *old[10:]]).failures
+
+
+def scored_in(count):
+    return [
+        run if at < count else replace(run, scores={"supported": 1})
+        for at, run in enumerate(runs([1] * 112))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "message"),
+    [(112, 1, "vanished"), (112, 55, "vanished"), (1, 112, "vanished"), (1, 1, "only 1 of 112")],
+)
+def test_a_measure_that_few_runs_have_is_an_error(was, now, message):
+    with pytest.raises(InputError, match=message):
+        compare(scored_in(was), scored_in(now))
+
+
+def test_a_measure_that_applies_to_few_cases_still_gates():
+    assert not compare(scored_in(20), scored_in(20)).failures
+
+
+def test_max_flips_counts_each_lost_case_and_no_gain():
+    old, new = runs([1] * 60 + [0] * 4), runs([0, 0.5, None] + [1] * 61)
+    assert not compare(old, new, max_flips=3).failures
+    assert compare(old, new, max_flips=2).failures == (
+        "3 cases lost full marks, and --max-flips is 2",
+    )
+
+
+def test_a_minimum_holds_whatever_the_old_runs_scored():
+    both = runs([1] * 7 + [0] * 3)
+    assert not compare(both, both, floors=[("success", 0.7)]).failures
+    assert compare(both, both, floors=[("success", 0.71)]).failures == (
+        "success is 0.7, below the minimum of 0.71",
+    )
+    with pytest.raises(InputError, match="--min can take: success, supported"):
+        compare(both, both, floors=[("sucess", 0.5)])
+    with pytest.raises(InputError, match="vanished"):
+        compare(scored_in(112), scored_in(9), ["supported"], floors=[("success", 0.5)])
+
+
+@pytest.mark.parametrize(
+    "option", ["--min=success", "--min=success=90", "--min=success=nan", "--max-flips=-1"]
+)
+def test_a_gate_that_makes_no_sense_is_refused(option, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["compare", "old", "new", option])
+    assert "is not" in capsys.readouterr().err

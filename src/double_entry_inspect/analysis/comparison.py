@@ -1,18 +1,20 @@
 """Compare two sets of runs case by case."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from double_entry_inspect.analysis.runs import Run, case_means
+from double_entry_inspect.analysis.runs import Measure, Run, case_means
 from double_entry_inspect.analysis.setups import Setup, differences
-from double_entry_inspect.checks.reconcile import HEADLINE
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.stats import MIN_CLUSTERS, Interval, clustered_difference
 from double_entry_inspect.text import excerpt
+
+ByCase = Mapping[tuple[str, str], float]
 
 # One side of a 95% interval.
 _ALPHA = 0.025
@@ -54,21 +56,40 @@ class Shift:
         return below or (interval.estimate < 0 and chance < _ALPHA)
 
 
-@dataclass(frozen=True, slots=True)
-class Comparison:
-    changes: tuple[Shift, ...]
-    gated: tuple[str, ...]
-    failures: tuple[str, ...]
-    """Why the gate fails. Empty if it passes."""
-
-
-def paired_change(old: Sequence[Run], new: Sequence[Run], measure: str) -> Shift | None:
-    """The change in a score over the cases that have it on both sides."""
+def paired_change(old: Sequence[Run], new: Sequence[Run], measure: Measure) -> Shift | None:
+    """The change in a measure over the cases that have it on both sides."""
     before, after = case_means(old, measure), case_means(new, measure)
-    cases = [case for case in before if case in after]
-    if not cases:
+    if before.keys().isdisjoint(after):
         return None
-    scenario = {(run.setup.task, run.case): run.scenario for run in old if not run.errored}
+    name = measure if isinstance(measure, str) else measure.__name__
+    return _shift(name, before, after, _scenarios(old, new))
+
+
+def detectable_drop(old: Sequence[Run], new: Sequence[Run], measure: str) -> Shift | None:
+    """The least regression that the test finds as more scenarios fall to 0, if it finds any."""
+    before, after = case_means(old, measure), case_means(new, measure)
+    scenario = _scenarios(old, new)
+    standing = sorted({scenario[case] for case in after if after[case] and case in before})
+
+    def felled(count: int) -> Shift:
+        fallen = set(standing[:count])
+        lower = {case: 0.0 if scenario[case] in fallen else after[case] for case in after}
+        return _shift(measure, before, lower, scenario)
+
+    count = bisect_left(range(len(standing) + 1), True, key=lambda n: felled(n).regressed)
+    return felled(count) if count <= len(standing) else None
+
+
+def _scenarios(old: Sequence[Run], new: Sequence[Run]) -> dict[tuple[str, str], str]:
+    # A run that is missing from its log has no labels, so any other speaks for its case.
+    runs = sorted([*new, *old], key=lambda run: bool(run.labels))
+    return {(run.setup.task, run.case): run.scenario for run in runs}
+
+
+def _shift(
+    measure: str, before: ByCase, after: ByCase, scenario: Mapping[tuple[str, str], str]
+) -> Shift:
+    cases = [case for case in before if case in after]
     moves = [after[case] - before[case] for case in cases]
     totals: dict[str, float] = defaultdict(float)
     for case, move in zip(cases, moves, strict=True):
@@ -88,32 +109,6 @@ def paired_change(old: Sequence[Run], new: Sequence[Run], measure: str) -> Shift
     )
 
 
-def compare(
-    old: Sequence[Run], new: Sequence[Run], fail_on: Sequence[str] = (), allow: Collection[str] = ()
-) -> Comparison:
-    """`fail_on` defaults to the headline measures. `allow` names settings that may differ."""
-    _require_comparable(old, new, allow)
-    measures = dict.fromkeys(key for run in [*old, *new] for key in run.scores)
-    changes = {m: change for m in measures if (change := paired_change(old, new, m))}
-    failures = [
-        f"{errored} of the {len(runs)} {side} runs errored or never finished"
-        for side, runs in (("old", old), ("new", new))
-        if (errored := sum(run.errored for run in runs)) * 2 >= len(runs)
-    ]
-    gated = list(fail_on) or [m for m in changes if m in HEADLINE] or list(changes)
-    if not fail_on and "logging" not in allow:
-        # A side that lost a scorer must not pass on the measures that are left.
-        gated += [m for m in HEADLINE if m in measures and m not in gated]
-    absent = [measure for measure in gated if measure not in changes]
-    if not failures and (absent or not gated):
-        raise InputError(
-            f"no case has {f'a {absent[0]}' if absent else 'any'} score on both sides; "
-            f"--fail-on can take: {', '.join(changes) or 'none'}"
-        )
-    failures += [f"{m} regressed" for m in gated if m in changes and changes[m].regressed]
-    return Comparison(tuple(changes.values()), tuple(gated), tuple(failures))
-
-
 def _setups(side: str, runs: Sequence[Run]) -> dict[str, Setup]:
     if not runs:
         raise InputError(f"the {side} logs hold no runs")
@@ -129,7 +124,7 @@ def _setups(side: str, runs: Sequence[Run]) -> dict[str, Setup]:
     return by_task
 
 
-def _require_comparable(old: Sequence[Run], new: Sequence[Run], allow: Collection[str]) -> None:
+def require_comparable(old: Sequence[Run], new: Sequence[Run], allow: Collection[str]) -> None:
     before, after = _setups("old", old), _setups("new", new)
     if set(before) != set(after):
         raise InputError(f"the tasks differ: {', '.join(before)} against {', '.join(after)}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import logging
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -231,11 +231,15 @@ def _values(scorer: str, value: Any) -> Iterator[tuple[str, float]]:
             yield key, float(number)
 
 
-def case_means(runs: Iterable[Run], measure: str) -> dict[tuple[str, str], float]:
-    """A score, or `tokens`, averaged over the epochs of each task and case that has it."""
+Measure = str | Callable[[Run], float | None]
+"""A score's key, or any other figure of a run, which is None where it doesn't apply."""
+
+
+def case_means(runs: Iterable[Run], measure: Measure) -> dict[tuple[str, str], float]:
+    """A measure, averaged over the epochs of each task and case that has it."""
     values: dict[tuple[str, str], list[float]] = {}
     for run in runs:
-        value = run.tokens if measure == "tokens" else run.scores.get(measure)
-        if value is not None and not run.errored:
+        value = run.scores.get(measure) if isinstance(measure, str) else measure(run)
+        if value is not None:
             values.setdefault((run.setup.task, run.case), []).append(value)
     return {case: math.fsum(each) / len(each) for case, each in values.items()}

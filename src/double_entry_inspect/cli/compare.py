@@ -1,7 +1,8 @@
 """`double-entry compare`."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,10 @@ from typing import Any
 from rich import box
 from rich.table import Table
 
-from double_entry_inspect.analysis.comparison import Comparison, Shift, compare
+from double_entry_inspect.analysis.comparison import Shift
+from double_entry_inspect.analysis.gate import Comparison, compare
 from double_entry_inspect.analysis.runs import Run, load_runs
+from double_entry_inspect.analysis.summary.estimates import CHECKED
 from double_entry_inspect.cli.output import console, print_json, signed_interval
 from double_entry_inspect.text import excerpt
 
@@ -20,6 +23,21 @@ _MOST_FLIPS_LISTED = 15
 
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _floors(text: str) -> list[tuple[str, float]]:
+    pairs = [each.partition("=") for each in text.split(",")]
+    with suppress(ValueError):
+        floors = [(key.strip(), float(value)) for key, _, value in pairs]
+        if all(key and 0 <= value <= 1 for key, value in floors):
+            return floors
+    raise argparse.ArgumentTypeError(f"{text!r} is not KEY=VALUE with a value from 0 to 1")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +51,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         **listed,
     )
     parser.add_argument(
+        "--max-flips",
+        metavar="N",
+        type=_count,
+        help="exit 1 if more than N cases lose full marks on a gated measure, by chance or not",
+    )
+    parser.add_argument(
+        "--min",
+        metavar="KEY=VALUE",
+        help="exit 1 if the new runs' mean is below this, as in faithful=0.9",
+        **listed | {"type": _floors},
+    )
+    parser.add_argument(
         "--allow", metavar="SETTING", help="a setting that is meant to differ", **listed
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -40,7 +70,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     sides = {"old": load_runs([args.old]), "new": load_runs([args.new])}
-    result = compare(sides["old"], sides["new"], args.fail_on, args.allow)
+    result = compare(sides["old"], sides["new"], args.fail_on, args.allow, args.max_flips, args.min)
     if args.json:
         print_json(
             {
@@ -48,6 +78,13 @@ def run(args: argparse.Namespace) -> int:
                 "passed": not result.failures,
                 "failures": result.failures,
                 "gated": result.gated,
+                "cases": result.cases,
+                "cases_lost": result.lost,
+                "cases_left_out": result.left_out,
+                "detectable_drop": {
+                    measure: drop and -drop.difference.estimate
+                    for measure, drop in result.detectable.items()
+                },
                 **{name: _side(runs) for name, runs in sides.items()},
                 "measures": {change.measure: _change(change) for change in result.changes},
             }
@@ -80,6 +117,8 @@ def _change(change: Shift) -> dict[str, Any]:
 
 def _verdict(change: Shift) -> str:
     high = change.difference.high
+    if change.measure in CHECKED.values():
+        return "less was checked" if change.regressed else ""
     if not change.regressed:
         return ""
     return "regressed" if high is not None and high < 0 else "regressed, by scenarios down"
@@ -106,5 +145,26 @@ def _print(result: Comparison) -> None:
                 print(f"  {flip.old:.2f} -> {flip.new:.2f}  {excerpt(flip.case, 100)}")
             if len(change.flips) > _MOST_FLIPS_LISTED:
                 print("  ... --json lists them all")
-    passed = f"PASS: no significant regression in {', '.join(result.gated)}"
-    print(excerpt(f"FAIL: {'; '.join(result.failures)}" if result.failures else passed, 1000))
+    if result.failures:
+        print(excerpt(f"FAIL: {'; '.join(result.failures)}", 1000))
+        return
+    for line in _pass_lines(result):
+        print(excerpt(line, 1000))
+
+
+def _pass_lines(result: Comparison) -> Iterator[str]:
+    """A pass is only as good as the drop that it could have seen."""
+    for measure, drop in result.detectable.items():
+        if drop is None:
+            yield f"No drop in {measure} could have failed this gate: its old scores are too low."
+        else:
+            yield (
+                f"It would take a drop in {measure} of about {-drop.difference.estimate:.2f} to "
+                f"fail, as with {drop.worse} of {drop.difference.clusters} scenarios down."
+            )
+    if result.lost:
+        yield "--max-flips N limits the cases lost, whether or not chance could explain them."
+    yield (
+        f"PASS: no significant regression in {', '.join(result.gated)}. Of {result.cases} cases, "
+        f"{result.lost} lost full marks, and {result.left_out} errored or were on one side only."
+    )

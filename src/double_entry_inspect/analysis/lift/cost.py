@@ -40,7 +40,10 @@ def _differ_only_in_logging(one: Setup, other: Setup) -> bool:
 
 
 def _token_ratio(logged: Sequence[Run], silent: Sequence[Run]) -> Interval | None:
-    on, off = case_means(logged, "tokens"), case_means(silent, "tokens")
+    on, off = (
+        case_means(runs, lambda run: None if run.errored else run.tokens)
+        for runs in (logged, silent)
+    )
     scenario = {run.case: run.scenario for run in logged if not run.errored}
     cases = [case for case in on if off.get(case)]
     if not cases:

@@ -14,7 +14,11 @@ from double_entry_inspect.stats import Interval, clustered_difference, clustered
 
 Estimates = dict[str, Interval]
 
-_ORDER = list(dict.fromkeys([*HEADLINE, *(key for keys in SCORE_KEYS.values() for key in keys)]))
+CHECKED = {"accounted": "entries_checked", "faithful": "claims_checked", "backed": "claims_checked"}
+"""For a score, the key that says how much of it was really checked. That is coverage, not merit."""
+
+_FIRST = (*HEADLINE, *CHECKED.values(), "disclosed")
+_ORDER = list(dict.fromkeys([*_FIRST, *(key for keys in SCORE_KEYS.values() for key in keys)]))
 
 
 class CaseRuns(NamedTuple):
