@@ -6,17 +6,19 @@ from pathlib import Path
 
 from double_entry_inspect.analysis.outputs import check_outputs, whole_file
 from double_entry_inspect.analysis.page.document import Page
-from double_entry_inspect.analysis.runs import log_files, read_runs
+from double_entry_inspect.analysis.runs import read_runs
 from double_entry_inspect.analysis.summary.export import export_line
 from double_entry_inspect.analysis.summary.figures import Summary, summarise
 from double_entry_inspect.analysis.summary.groups import group_runs
 from double_entry_inspect.analysis.summary.table import write_csv
 from double_entry_inspect.errors import InputError
+from double_entry_inspect.files import Location
+from double_entry_inspect.trace.readers.attempts import log_files
 from double_entry_inspect.trace.readers.inspect_log import sample_trace
 
 
 def summarise_logs(
-    paths: Sequence[Path],
+    paths: Sequence[Location],
     csv: Path | None = None,
     html: Path | None = None,
     export: Path | None = None,

@@ -2,32 +2,38 @@
 
 from __future__ import annotations
 
-import io
-import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from double_entry_inspect.analysis.setups import Setup, setup_of
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.files import open_text
-from double_entry_inspect.text import excerpt, printable
-from double_entry_inspect.trace.readers.inspect_log import eval_samples
+from double_entry_inspect.files import Location
+from double_entry_inspect.trace.readers.attempts import (
+    by_eval,
+    counted_samples,
+    log_files,
+    missing_samples,
+)
+from double_entry_inspect.trace.readers.inspect_log import (
+    SampleKey,
+    as_utf8,
+    eval_samples,
+    read_header,
+    reading_log,
+    sample_errors,
+)
 from double_entry_inspect.trace.workflow_runs import ROW_KEY, RUN_KEY
 
 if TYPE_CHECKING:
     from inspect_ai.log import EvalLog, EvalSample
 
-logger = logging.getLogger(__name__)
 
 _BULK = {"events", "events_data", "messages", "store", "attachments"}
 _FINDING_KEYS = {"code", "message", "agent", "step", "call_id", "message_id"}
 _ATTRIBUTING = ("outcome", "report", "trust")
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
-# Inspect starts a log's name with its date, which tells it from other JSON in the folder.
-LOG_NAMES = ("*.eval", "[0-9][0-9][0-9][0-9]-*T*.json")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,97 +92,36 @@ class Run:
         return next((each for each in found if isinstance(each, dict)), None)
 
 
-def load_runs(paths: Iterable[Path]) -> list[Run]:
+def load_runs(paths: Iterable[Location]) -> list[Run]:
     """The runs alone, which is much quicker than reading their conversations."""
     return [run for run, _ in read_runs(paths, whole=False)]
 
 
-def read_runs(paths: Iterable[Path], whole: bool = True) -> Iterator[tuple[Run, EvalSample | None]]:
+def read_runs(
+    paths: Iterable[Location], whole: bool = True
+) -> Iterator[tuple[Run, EvalSample | None]]:
     """Each run with its sample. A retried eval counts once, by its latest finished samples."""
-    attempts: dict[str, list[EvalLog]] = {}
-    for file in log_files(paths):
-        header = read_header(file)
-        attempts.setdefault(header.eval.task_id, []).append(header)
-    for logs in attempts.values():
-        logs.sort(key=_recency, reverse=True)
-        for copy in logs[1:]:
-            if copy.eval.eval_id == logs[0].eval.eval_id and copy.results != logs[0].results:
-                names = (printable(log.location) for log in (logs[0], copy))
-                logger.warning("Using %s, and not %s, which has other scores for it", *names)
-        done: set[tuple[str, int]] = set()
-        failed: dict[tuple[str, int], tuple[Run, EvalSample]] = {}
-        setup = setup_of(logs[0])
-        for log in logs:
-            for sample in _samples(log, whole):
-                run = _run(setup, log, sample)
-                key = run.case, run.epoch
-                if run.errored:
-                    failed.setdefault(key, (run, sample))
-                elif key not in done:
-                    done.add(key)
-                    yield run, sample
-        for key in dict.fromkeys([*failed, *_planned(logs[0])]):
-            if key not in done:
-                yield failed.get(key) or (Run(setup, logs[0].location, *key, "missing"), None)
+    for attempts in by_eval(map(read_header, log_files(paths))):
+        latest, seen = attempts[0], set()
+        setup = setup_of(latest)
+        for log, counted in zip(attempts, counted_samples(attempts), strict=True):
+            for sample in _samples(log, counted, whole):
+                seen.add((sample.id, sample.epoch))
+                yield _run(setup, log, sample), sample
+        for case, epoch in missing_samples(latest, seen):
+            yield Run(setup, latest.location, case, epoch, "missing"), None
 
 
-def _recency(log: EvalLog) -> tuple[str, bool, bool, float]:
-    """Scoring a log again makes a copy that differs only in its scores and its file's time."""
-    is_scored = bool(log.results and log.results.scores)
-    return log.eval.created, log.status == "success", is_scored, Path(log.location).stat().st_mtime
+def _samples(log: EvalLog, counted: set[SampleKey] | None, whole: bool) -> Iterator[EvalSample]:
+    from inspect_ai.log import read_eval_log, read_eval_log_samples_by_id
 
-
-def log_files(paths: Iterable[Path]) -> list[Path]:
-    files: dict[Path, Path] = {}
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"{path}: no such file or folder")
-        found = [file for name in LOG_NAMES for file in path.rglob(name)]
-        if path.is_dir() and not found:
-            raise InputError(f"{path}: no Inspect logs in this folder")
-        for file in sorted(found) if path.is_dir() else [path]:
-            files.setdefault(file.resolve(), file)
-    return list(files.values())
-
-
-def _unreadable(path: object, error: Exception) -> InputError:
-    cause = excerpt(str(error)) or type(error).__name__
-    return InputError(f"{path}: not an Inspect log, or one that is cut short or damaged ({cause})")
-
-
-def _as_utf8(file: Path) -> Path | io.BytesIO:
-    """Inspect reads only plain UTF-8, and PowerShell saves `inspect log dump` otherwise."""
-    if file.suffix == ".eval":
-        return file
-    with open_text(file) as text:
-        return file if text.encoding == "utf-8" else io.BytesIO(text.read().encode())
-
-
-def read_header(file: Path) -> EvalLog:
-    from inspect_ai.log import read_eval_log
-
-    try:
-        log = read_eval_log(_as_utf8(file), header_only=True)
-    except Exception as error:  # A damaged log fails in the zip, zstd, JSON or pydantic layer.
-        raise _unreadable(file, error) from None
-    log.location = str(file)
-    return log
-
-
-def _samples(log: EvalLog, whole: bool) -> Iterator[EvalSample]:
-    from inspect_ai.log import (
-        read_eval_log,
-        read_eval_log_sample_summaries,
-        read_eval_log_samples_by_id,
-    )
-
-    try:
-        if not log.location.endswith(".eval"):
-            source = _as_utf8(Path(log.location))
-            yield from read_eval_log(source, resolve_attachments="core").samples or ()
-            return
-        summaries = read_eval_log_sample_summaries(log.location)
-        keys = list(dict.fromkeys((summary.id, summary.epoch) for summary in summaries))
+    if not log.location.endswith(".eval"):
+        with reading_log(log.location):
+            samples = read_eval_log(as_utf8(log.location), resolve_attachments="core").samples
+        yield from (s for s in samples or () if counted is None or (s.id, s.epoch) in counted)
+        return
+    keys = [key for key in sample_errors(log.location) if counted is None or key in counted]
+    with reading_log(log.location):
         for start in range(0, len(keys), 64):
             batch = keys[start : start + 64]
             if not whole:
@@ -186,13 +131,6 @@ def _samples(log: EvalLog, whole: bool) -> Iterator[EvalSample]:
                 if isinstance(sample, InputError):
                     raise sample
                 yield sample
-    except Exception as error:
-        raise _unreadable(log.location, error) from None
-
-
-def _planned(log: EvalLog) -> list[tuple[str, int]]:
-    epochs = range(1, (log.eval.config.epochs or 1) + 1)
-    return [(str(id), epoch) for id in log.eval.dataset.sample_ids or () for epoch in epochs]
 
 
 def _run(setup: Setup, log: EvalLog, sample: EvalSample) -> Run:

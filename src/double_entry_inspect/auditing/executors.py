@@ -1,6 +1,7 @@
 """Places to run work: this process, a pool of processes, a Dask cluster, or an event loop."""
 
 import asyncio
+import os
 import pickle
 import signal
 from collections import deque
@@ -8,6 +9,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing import get_context
+from multiprocessing.connection import Connection, wait
 from threading import Thread
 from typing import Any, Protocol, TypeVar
 
@@ -40,10 +42,9 @@ def in_order(
 def on_processes(
     work: Callable[[Item], Answer], items: Iterable[Item], jobs: int
 ) -> Iterator[Answer]:
-    # Ctrl-C is for the parent, or each worker would print a traceback.
-    pool = ProcessPoolExecutor(
-        jobs, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    )
+    context = get_context("spawn")
+    watched, lifeline = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (watched,))
     try:
         yield from in_order(
             lambda item: pool.submit(work, item), items, lambda: jobs * _AHEAD_PER_WORKER
@@ -54,7 +55,20 @@ def on_processes(
             'jobs. In a script, call audit() under `if __name__ == "__main__":`'
         ) from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        # A second Ctrl-C interrupts the wait for the workers. Closing the pipe ends them anyway.
+        with watched, lifeline:
+            pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(watched: Connection) -> None:
+    """Leave Ctrl-C to the parent, and exit when it closes its end of the pipe or dies."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        wait([watched])
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
 
 
 def on_cluster(

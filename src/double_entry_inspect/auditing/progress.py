@@ -1,10 +1,11 @@
 """A progress line for a terminal's stderr."""
 
-import os
 import sys
 import time
 from collections.abc import Iterable
-from pathlib import Path
+
+from double_entry_inspect.trace.readers import Problem
+from double_entry_inspect.trace.readers.units import input_files
 
 _SECONDS_BETWEEN = 0.2
 
@@ -14,7 +15,7 @@ class Progress:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._shown = sys.stderr.isatty()
-        self._total = sum(map(_size, paths)) if self._shown else 0
+        self._total = _size(paths) if self._shown else 0
         self._done = self._width = 0
         self._drawn_at = time.monotonic()
 
@@ -35,9 +36,6 @@ class Progress:
             self._width = 0
 
 
-def _size(path: str) -> int:
-    files = [Path(path)]
-    for folder, folders, names in os.walk(path):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        files += [Path(folder, name) for name in names if not name.startswith(".")]
-    return sum(os.path.getsize(file) for file in files if os.path.isfile(file))
+def _size(paths: Iterable[str]) -> int:
+    files = (file for file in input_files(paths) if not isinstance(file, Problem))
+    return sum(file.stat().st_size for file in files if file.is_file())

@@ -45,7 +45,7 @@ def audit(
     """The audit of each trace in these files and folders, in input order.
 
     Args:
-        paths: Files and folders, in any format that the readers know.
+        paths: Files, folders and URLs such as `s3://bucket/logs`, in any format that is known.
         writes: The names or globs of all the tools that change something.
         weights: Replacements for some of the trust dimensions' weights.
         cap: The most that a trace with a critical fault can score.
@@ -57,6 +57,8 @@ def audit(
     """
     if jobs < 1:
         raise InputError(f"jobs is {jobs}; give 1 or more")
+    if any(str(path).startswith("memory://") for path in paths):
+        jobs = 1  # No other process can see it.
     ask = _asker(judge)
     work = _Work(declared_writes(writes), rubric_of(weights, cap), for_judge=judge is not None)
 

@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from rich import box
@@ -41,8 +40,8 @@ def _count(text: str) -> int:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", type=Path, help="a log, or a folder of logs")
-    parser.add_argument("new", metavar="NEW", type=Path, help="the same cases, run again")
+    parser.add_argument("old", metavar="OLD", help="a log, or a folder of logs")
+    parser.add_argument("new", metavar="NEW", help="the same cases, run again")
     listed: dict[str, Any] = {"type": _names, "action": "extend", "default": []}
     parser.add_argument(
         "--fail-on",

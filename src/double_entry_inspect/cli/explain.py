@@ -17,6 +17,7 @@ from double_entry_inspect.auditing.review import review_trace
 from double_entry_inspect.cli.output import console, print_json
 from double_entry_inspect.contract import SOLE_AGENT
 from double_entry_inspect.errors import InputError
+from double_entry_inspect.files import STDIN, locate
 from double_entry_inspect.text import excerpt, printable
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers import Problem, read_traces
@@ -28,17 +29,18 @@ _MOST_IDS_LISTED = 20
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "log", metavar="LOG", type=Path, help="an Inspect log, any other trace file, or a folder"
+        "log", metavar="LOG", help="an Inspect log, any other trace file, or a folder"
     )
     parser.add_argument("--sample", metavar="ID", help="only this sample; ID:2 is its epoch 2")
     parser.add_argument("--json", action="store_true", help="print one JSON object for each run")
 
 
 def run(args: argparse.Namespace) -> int:
-    if not args.log.exists():
+    path = locate(args.log)
+    if path != STDIN and not path.exists():
         raise InputError(f"{args.log}: no such file or folder")
     problems: list[Problem] = []
-    for trace in _chosen(args.log, args.sample, problems):
+    for trace in _chosen(path, args.sample, problems):
         errored = trace.metadata.get("end_reason") == "error"
         review = review_trace(trace)
         findings = review.checks.findings if trace.workflow and not errored else review.findings

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 from dataclasses import asdict
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from double_entry_inspect.analysis.lift.cost import Cost, logging_costs
@@ -24,7 +23,7 @@ _MOST_LISTED = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("logs", metavar="LOGS", nargs="+", type=Path, help="logs or folders")
+    parser.add_argument("logs", metavar="LOGS", nargs="+", help="logs or folders")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 

@@ -28,6 +28,8 @@ COMMANDS = {
     "sheet": "Write a judge's flags as a CSV sheet for people to grade",
     "agreement": "Measure judges and raters from graded sheets",
 }
+_GATES = ("compare", "validate", "selfcheck")
+_SIGPIPE = 141
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
@@ -62,13 +64,24 @@ def main(argv: Sequence[str] | None = None) -> int:
     if args.command is None:
         parser.error("choose a command")
     try:
-        return int(args.run(args))
+        code = int(args.run(args))
+        sys.stdout.flush()
+        return code
     except BrokenPipeError:
-        # The reader has left, as `head` does. Without this, Python complains on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        # The reader has left, as `head` does. A gate that never reached its verdict hasn't passed.
+        _drop_unwritable_output()
+        return _SIGPIPE if args.command in _GATES or getattr(args, "fail_on", None) else 0
     except (InputError, WorkflowError, OSError) as error:
+        _drop_unwritable_output()
         print(f"double-entry {args.command}: {printable(str(error))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
+
+
+def _drop_unwritable_output() -> None:
+    """Otherwise Python tries again on its way out, complains, and changes the exit code."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

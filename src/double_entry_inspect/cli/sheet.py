@@ -11,7 +11,7 @@ from double_entry_inspect.text import printable
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "logs", metavar="LOG", nargs="+", type=Path, help="logs of the judges task, or folders"
+        "logs", metavar="LOG", nargs="+", help="logs of the judges task, or folders"
     )
     parser.add_argument(
         "--output", metavar="FILE", type=Path, required=True, help="a new CSV file to write"

@@ -29,9 +29,7 @@ _FILES = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "logs", metavar="LOGS", type=Path, nargs="+", help="Inspect logs, or folders of them"
-    )
+    parser.add_argument("logs", metavar="LOGS", nargs="+", help="Inspect logs, or folders of them")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     for name, help in _FILES.items():
         parser.add_argument(f"--{name}", metavar="FILE", type=Path, help=help)

@@ -12,8 +12,9 @@ from double_entry_inspect.analysis.privacy import (
     public_settings,
     public_text,
 )
-from double_entry_inspect.analysis.runs import Run, read_header
+from double_entry_inspect.analysis.runs import Run
 from double_entry_inspect.trace.model import Call, Step, Trace
+from double_entry_inspect.trace.readers.inspect_log import read_header
 from double_entry_inspect.trace.workflow_runs import RUN_KEY, event_to_json
 
 FORMAT_VERSION = 1
@@ -49,7 +50,7 @@ def export_line(run: Run, trace: Trace | None) -> str:
 @lru_cache(maxsize=16)
 def _about(source: str) -> tuple[Mapping[str, Any], list[str]]:
     """What the log says about how it was made, and the values in it that must not get out."""
-    log = read_header(Path(source))
+    log = read_header(source)
     provenance = {
         "log": Path(source).name,
         "created": log.eval.created,

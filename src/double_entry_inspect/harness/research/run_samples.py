@@ -9,6 +9,7 @@ from typing import Any
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.trace.model import Request, Step, Trace
 from double_entry_inspect.trace.readers import Problem
+from double_entry_inspect.trace.readers.splitting import StoppedEval
 
 
 def whole_traces(found: Iterable[Trace | Problem]) -> Iterator[Trace]:
@@ -16,6 +17,8 @@ def whole_traces(found: Iterable[Trace | Problem]) -> Iterator[Trace]:
     for each in found:
         if isinstance(each, Trace):
             yield each
+        elif isinstance(each, StoppedEval):
+            logging.getLogger(__name__).warning("%s", each)
         elif each.kind == "broken":
             raise InputError(str(each))
         # A licence or a README beside the logs is no surprise.

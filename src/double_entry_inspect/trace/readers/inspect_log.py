@@ -5,10 +5,12 @@ from __future__ import annotations
 import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from double_entry_inspect.errors import InputError
+from double_entry_inspect.files import Location, locate, open_text
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers.inspect_steps import (
@@ -19,7 +21,7 @@ from double_entry_inspect.trace.readers.inspect_steps import (
 
 if TYPE_CHECKING:
     from inspect_ai.event import Event
-    from inspect_ai.log import EvalSample
+    from inspect_ai.log import EvalLog, EvalSample
     from inspect_ai.solver import TaskState
 
 SampleKey = tuple[str | int, int]
@@ -106,20 +108,48 @@ def json_sample_trace(sample: Mapping[str, Any], id: str, source: str) -> Trace:
     return sample_trace(_resolved((log.samples or [])[0]), source)
 
 
-def eval_contents(path: str) -> tuple[list[SampleKey], dict[str, Any], bool]:
-    """An `.eval` log's samples in Inspect's order, its task and model, and whether it finished."""
+@contextmanager
+def reading_log(location: object) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # A damaged log fails in the zip, zstd, JSON or pydantic layer.
+        what = "not an Inspect log, or one that is cut short or damaged"
+        raise InputError(f"{location}: {what} ({_cause(error)})") from None
+
+
+def as_utf8(location: str) -> str | io.BytesIO:
+    """Inspect reads only plain UTF-8, and PowerShell saves `inspect log dump` otherwise."""
+    if location.lower().endswith(".eval"):
+        return location
+    with open_text(locate(location)) as text:
+        plain = text.encoding == "utf-8" and location.endswith(".json")
+        return location if plain else io.BytesIO(text.read().encode())
+
+
+def read_header(file: Location) -> EvalLog:
+    from inspect_ai.log import read_eval_log
+
+    with reading_log(file):
+        log = read_eval_log(as_utf8(str(file)), header_only=True, format=_format(str(file)))
+    log.location = str(file)
+    return log
+
+
+def sample_errors(location: str) -> dict[SampleKey, bool]:
+    """For each sample of a log, whether it ended in an error."""
     from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
 
-    try:
-        header = read_eval_log(path, header_only=True, format="eval")
-        summaries = read_eval_log_sample_summaries(path, format="eval")
-    except Exception as error:  # A damaged archive fails in the zip, zstd, JSON or pydantic layer.
-        raise InputError(f"the Inspect log is cut short or damaged: {_cause(error)}") from None
-    keys = sorted(
-        {(summary.id, summary.epoch) for summary in summaries},
-        key=lambda key: (key[1], key[0] if isinstance(key[0], str) else f"{key[0]:020}"),
-    )
-    return keys, {"task": header.eval.task, "model": header.eval.model}, header.status != "started"
+    with reading_log(location):
+        samples = (
+            read_eval_log_sample_summaries(location, format="eval")
+            if _format(location) == "eval"
+            else read_eval_log(as_utf8(location), format="json").samples
+        )
+    return {(sample.id, sample.epoch): bool(sample.error) for sample in samples or ()}
+
+
+def _format(location: str) -> Literal["eval", "json"]:
+    return "eval" if location.lower().endswith(".eval") else "json"
 
 
 def eval_samples(path: str, keys: Sequence[SampleKey]) -> Iterator[EvalSample | InputError]:

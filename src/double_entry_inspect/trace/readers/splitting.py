@@ -1,13 +1,14 @@
 """Split a file into records, each of which is one trace and needs nothing else to be read."""
 
-import io
-from collections.abc import Iterator, Mapping
+import gzip
+import zlib
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.files import open_text
+from double_entry_inspect.files import STDIN, open_text
 from double_entry_inspect.text import printable
 from double_entry_inspect.trace.readers import limits
 from double_entry_inspect.trace.readers.content import dig
@@ -19,14 +20,14 @@ from double_entry_inspect.trace.readers.formats import (
     opens,
     shared_metadata,
 )
-from double_entry_inspect.trace.readers.inspect_log import SampleKey, eval_contents
+from double_entry_inspect.trace.readers.inspect_log import SampleKey, read_header, sample_errors
 from double_entry_inspect.trace.readers.json_stream import Broken, JsonItem, json_values
 from double_entry_inspect.trace.readers.spans import Span, SpanGroups, is_about_agents, spans_in
 
 # What a record of the wrong shape raises, wherever a reader first trips on it.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj")
 _NO_TRACE = "not a trace in any format that is known"
 # A file with no trace among this many records is taken to be something else.
 _PATIENCE = 1_000
@@ -44,6 +45,10 @@ class Problem:
 
     def __str__(self) -> str:
         return printable(": ".join(filter(None, (self.source, self.place, self.message))))
+
+
+class StoppedEval(Problem):
+    """An eval that was cancelled or failed. The samples that it has are whole."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,43 +82,66 @@ def cause_of(error: Exception) -> str:
     return f"a field has the wrong shape: {str(error)[:160]}"
 
 
-def records_in(path: Path) -> Iterator[RawTrace | SampleRange | Problem]:
+def records_in(
+    path: Path, counted: Collection[SampleKey] | None = None
+) -> Iterator[RawTrace | SampleRange | Problem]:
+    """The file's records. Of an Inspect log, only the `counted` samples if those are given."""
     try:
-        yield from _eval_ranges(path) if path.suffix.lower() == ".eval" else _json_records(path)
+        if path.suffix.lower() == ".eval":
+            yield from _eval_ranges(path, counted)
+        else:
+            for found in _json_records(path):
+                is_sample = isinstance(found, RawTrace) and found.format == "inspect"
+                if counted is None or not is_sample or _key(found) in counted:
+                    yield found
     except InputError as error:
         yield Problem(str(path), "", str(error).removeprefix(f"{path}: "), "broken")
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        yield Problem(str(path), "", "the gzip file is cut short or damaged", "broken")
     except OSError as error:
         yield Problem(str(path), "", error.strerror or str(error), "broken")
     except UnicodeError:
-        if path.suffix.lower() in _JSON_SUFFIXES:
+        if _claims_json(path):
             yield Problem(str(path), "", "not UTF-8 or UTF-16 text; save it as UTF-8", "broken")
         else:
             yield Problem(str(path), "", _NO_TRACE, "skipped")
 
 
-def _eval_ranges(path: Path) -> Iterator[SampleRange | Problem]:
+def _key(sample: Any) -> SampleKey:
+    return sample.value.get("id"), sample.value["epoch"]
+
+
+def _claims_json(path: Path) -> bool:
+    return path == STDIN or path.name.lower().removesuffix(".gz").endswith(_JSON_SUFFIXES)
+
+
+def _eval_ranges(
+    path: Path, counted: Collection[SampleKey] | None
+) -> Iterator[SampleRange | Problem]:
     size, absolute = path.stat().st_size, str(path.absolute())
-    keys, metadata, finished = eval_contents(absolute)
+    header, found = read_header(path), sample_errors(str(path))
+    metadata = {"task": header.eval.task, "model": header.eval.model}
+    keys = sorted(
+        (key for key in found if counted is None or key in counted),
+        key=lambda key: (key[1], key[0] if isinstance(key[0], str) else f"{key[0]:020}"),
+    )
     # Each range reads the archive's index again, so a long log gets longer ranges.
     length = min(max(len(keys) // 64, 32), 128)
     for at in range(0, len(keys), length):
         part = tuple(keys[at : at + length])
         yield SampleRange(str(path), absolute, part, size * len(part) // len(keys), metadata)
-    if not finished:
-        message = f"the eval has not finished; the log holds only {len(keys)} samples so far"
-        yield Problem(str(path), "", message, "broken")
-    elif not keys:
+    if not found and header.status == "success":
         yield Problem(str(path), "", "an Inspect log with no samples", "skipped")
 
 
 def _json_records(path: Path) -> Iterator[RawTrace | Problem]:
     """The file's records. Its problems wait for a first trace: without one, it is skipped."""
-    source, claims_json = str(path), path.suffix.lower() in _JSON_SUFFIXES
+    source, claims_json = str(path), _claims_json(path)
     held: list[Problem] | None = []
     with open_text(path) as file:
-        if isinstance(file, io.TextIOWrapper):
-            file.reconfigure(errors="surrogateescape")
-        splitter = _Splitter(source, path.stem)
+        file.reconfigure(errors="surrogateescape")
+        stem = "stdin" if path == STDIN else Path(path.name.removesuffix(".gz")).stem
+        splitter = _Splitter(source, stem)
         for found in splitter.split(json_values(file, opens)):
             if held is None:
                 yield found

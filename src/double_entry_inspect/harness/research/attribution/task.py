@@ -1,7 +1,6 @@
 """The `attribution` task: name the agent and the step that made a run fail."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from inspect_ai import Task, task
@@ -11,6 +10,7 @@ from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from double_entry_inspect.errors import InputError
+from double_entry_inspect.files import locate
 from double_entry_inspect.harness.provenance import data_record
 from double_entry_inspect.harness.research.asker import model_asker
 from double_entry_inspect.harness.research.attribution import methods
@@ -51,7 +51,7 @@ def attribution(
         if path is None:
             source = download.fetch_who_and_when(download.REPOSITORY, download.COMMIT)
         else:
-            source = Path(str(path)).expanduser()
+            source = locate(str(path))
         samples = data.load_samples(source, with_answer=with_answer)
     return Task(
         dataset=MemoryDataset(samples, name=source.name, location=str(source)),

@@ -1,18 +1,18 @@
 """The flags in logs of the `judges` task, ready for people to grade."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 from double_entry_inspect.analysis.runs import read_runs
 from double_entry_inspect.analysis.sheets import Flag
 from double_entry_inspect.errors import InputError
+from double_entry_inspect.files import Location
 from double_entry_inspect.harness.research.judges.case import CASE_KEY, SCORER, RunToJudge
 from double_entry_inspect.harness.research.judges.grading import JudgedRun
 from double_entry_inspect.trace.model import Step
 from double_entry_inspect.trace.quoting import quoted
 
 
-def read_flags(paths: Iterable[Path]) -> tuple[list[Flag], int]:
+def read_flags(paths: Iterable[Location]) -> tuple[list[Flag], int]:
     """Every flag, and the number of samples that have no verdicts."""
     flags: list[Flag] = []
     unscored = 0

@@ -1,7 +1,6 @@
 """The `judges` task: the model under test flags errors in a run, one step at a time."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from inspect_ai import Task, task
@@ -11,6 +10,7 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value,
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from double_entry_inspect.errors import InputError
+from double_entry_inspect.files import locate
 from double_entry_inspect.harness.provenance import data_record
 from double_entry_inspect.harness.research.asker import model_asker
 from double_entry_inspect.harness.research.judges.asking import StepJudge
@@ -53,7 +53,7 @@ def judges(
 
     with plain_errors():
         _check_options(view, max_steps=max_steps, max_chars=1 if max_chars is None else max_chars)
-        source = None if path is None else Path(str(path)).expanduser()
+        source = None if path is None else locate(str(path))
         samples = load_samples(source, view, seed, max_steps)
     return Task(
         dataset=MemoryDataset(samples, name=source.name if source else "planted faults"),
