@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from shutil import copyfileobj
 from tempfile import TemporaryFile
 from typing import TextIO
 from uuid import uuid4
@@ -39,8 +38,8 @@ def whole_file(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
         with TemporaryFile("w+", encoding="utf-8", newline="") as held:
             yield held
             held.seek(0)
-            with open(descriptor, "wb", closefd=False) as stream:
-                copyfileobj(held.buffer, stream)
+            with open(descriptor, "w", encoding="utf-8", newline="", closefd=False) as stream:
+                stream.writelines(held)
         return
     real = path.resolve()
     draft = real.with_name(f".{uuid4().hex}.part")
