@@ -66,7 +66,7 @@ class Run:
 
     @property
     def cut_off(self) -> bool:
-        return self.end_reason.endswith("_limit")
+        return self.end_reason.endswith("_limit") or self.end_reason == "content_filter"
 
     @property
     def tokens(self) -> int:

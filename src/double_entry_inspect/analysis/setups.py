@@ -85,6 +85,9 @@ def setup_of(log: EvalLog) -> Setup:
         },
         "judge": _judge(log) or (None if record else arguments.get("judge")),
     }
+    if spec.model.startswith("play/"):
+        # Each game is a log with one case, and a player's games are one experiment.
+        settings.pop("data_digest", None)
     # Model arguments can hold addresses and keys, so only a scripted model's are kept.
     model_args = spec.model_args if spec.model.startswith("scripted/") else {}
     agent = {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from double_entry_inspect.workflow.tools import Items, Parameter, Parameters
+from double_entry_inspect.workflow.tools import Items, Parameter, Parameters, TextOrTexts
 
 # Leaves room to multiply by a price without overflowing CEL's 64-bit integers.
 MAX_NUMBER = 10**11
@@ -45,10 +45,10 @@ def _converted(parameters: Parameters, given: Mapping[str, Any]) -> dict[str, An
 
 
 def _checked(name: str, spec: Parameter, value: Any) -> Any:
-    if spec.items is not None:
+    if spec.items is not None or (isinstance(spec, TextOrTexts) and isinstance(value, list)):
         if not isinstance(value, list) or len(value) > MAX_ITEMS:
             raise BadArguments(f"{name} must be an array of at most {MAX_ITEMS} items")
-        return [_scalar(name, spec.items, item) for item in value]
+        return [_scalar(name, spec.items or spec, item) for item in value]
     value = _scalar(name, spec, value)
     if isinstance(value, str):
         if spec.pattern is not None and not re.search(spec.pattern, value):

@@ -111,7 +111,8 @@ def end_reason(trace: Trace, events: Sequence[Any]) -> str:
             return f"{event.type}_limit"
         if event.event == "model" and event.output.choices:
             cut = {"model_length": "context_limit", "max_tokens": "output_limit"}
-            return cut.get(event.output.stop_reason, "stopped")
+            reason = event.output.stop_reason
+            return reason if reason == "content_filter" else cut.get(reason, "stopped")
     return "stopped"
 
 

@@ -14,7 +14,7 @@ from double_entry_inspect.contract import (
 from double_entry_inspect.workflow import team_prompts as team
 from double_entry_inspect.workflow.evaluation import ReportField
 from double_entry_inspect.workflow.model import Message, Workflow
-from double_entry_inspect.workflow.tools import Parameter, Parameters
+from double_entry_inspect.workflow.tools import Parameter, Parameters, TextOrTexts
 
 # Neither reply says whether what was written is right.
 LOG_REPLY = "Recorded."
@@ -126,6 +126,8 @@ def opening_messages(
 
 
 def _field_parameter(field: ReportField) -> Parameter:
+    if field.type == "list":
+        return TextOrTexts(type="string", description=field.description + _FORMATS["list"])
     options = ["yes", "no"] if field.type == "boolean" else field.options
     offered = list(dict.fromkeys([*options, "unknown"])) if options else None
     return _string(field.description + _FORMATS[field.type], offered)

@@ -36,6 +36,17 @@ class Parameter(Part):
             raise ValueError("give `enum` only on a string parameter, with at least one value")
         return self
 
+    def json_schema(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+
+class TextOrTexts(Parameter):
+    """A report's list, which may come as one string or as an array. No row declares one."""
+
+    def json_schema(self) -> dict[str, Any]:
+        text = {"type": "string"}
+        return {"description": self.description, "anyOf": [text, {"type": "array", "items": text}]}
+
 
 class Parameters(Part):
     """A flat, closed JSON Schema. Every parameter is required, as strict endpoints demand."""
@@ -53,9 +64,15 @@ class Parameters(Part):
         return self
 
     def json_schema(self) -> dict[str, Any]:
-        return self.model_copy(update={"required": list(self.properties)}).model_dump(
-            exclude_none=True
-        )
+        properties = {name: spec.json_schema() for name, spec in self.properties.items()}
+        # Groq is reported to refuse an empty `required`.
+        required = {"required": list(properties)} if properties else {}
+        return {
+            "type": "object",
+            "properties": properties,
+            **required,
+            "additionalProperties": False,
+        }
 
 
 class Repeatable(Part):

@@ -23,6 +23,9 @@ _MAX_OUTPUT = 1 << 24
 
 def inspect_tool(spec: ToolSpec, execute: Callable[..., Awaitable[str]]) -> Tool:
     parameters = ToolParams.model_validate(spec.parameters.json_schema())
+    if not parameters.required:
+        # Inspect puts an empty list back, and leaves out only what is None.
+        parameters = parameters.model_copy(update={"required": None})
     return ToolDef(
         execute, spec.name, spec.description, parameters, parallel=False, max_output=_MAX_OUTPUT
     ).as_tool()
