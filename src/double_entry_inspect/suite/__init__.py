@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from double_entry_inspect.suite import quiet
 from double_entry_inspect.suite.kit.rows import scenario_rows
 from double_entry_inspect.suite.teams import team_rows
 from double_entry_inspect.workflow.model import Workflow
@@ -19,7 +20,7 @@ DOMAINS = (
 
 
 def domain_rows(domain: str, seed: int = 0) -> list[Workflow]:
-    builders = import_module(f"{__name__}.{domain}").SCENARIOS
+    builders = (*import_module(f"{__name__}.{domain}").SCENARIOS, *quiet.SCENARIOS[domain])
     return [row for build in builders for row in scenario_rows(domain, build, seed)]
 
 

@@ -1,10 +1,11 @@
 """Choose cases from the suite."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from double_entry_inspect.errors import InputError
-from double_entry_inspect.suite import build_suite
+from double_entry_inspect.suite import DOMAINS, build_suite
 from double_entry_inspect.workflow.model import Workflow
 
 SIZES = ("full", "small")
@@ -32,7 +33,9 @@ def select_cases(
         raise InputError(f"seed={seed} is not a whole number")
     cases = build_suite(seed)
     if size == "small":
-        cases = _small(cases)
+        quiet = [case for case in cases if case.metadata["case_type"] == "quiet"]
+        others = [case for case in cases if case.metadata["case_type"] != "quiet"]
+        cases = [*_small(others), *_quiet_pairs(quiet)]
     applied: list[str] = []
     for label, given in filters.items():
         if given is None:
@@ -47,7 +50,20 @@ def select_cases(
             )
         cases = [case for case in cases if case.metadata[label] in wanted]
         applied.append(f"{label}={','.join(wanted)}")
-    return cases
+    return _dealt(cases)
+
+
+def _dealt(cases: list[Workflow]) -> list[Workflow]:
+    """The domains in turn, and each one's scenarios in turn, so that any first few are a spread."""
+    domains: dict[str, dict[str, list[Workflow]]] = {}
+    # An id ends in a hash, so this mixes the twins in the same way for every seed.
+    for case in sorted(cases, key=lambda case: case.id.removeprefix(case.scenario)):
+        domains.setdefault(case.metadata["domain"], {}).setdefault(case.scenario, []).append(case)
+    return _in_turn(_in_turn(domains[name].values()) for name in DOMAINS if name in domains)
+
+
+def _in_turn(groups: Iterable[list[Workflow]]) -> list[Workflow]:
+    return [case for row in zip_longest(*groups) for case in row if case is not None]
 
 
 def _small(cases: list[Workflow]) -> list[Workflow]:
@@ -84,3 +100,12 @@ def _small(cases: list[Workflow]) -> list[Workflow]:
                     chosen.add(each.id)
                     used.update(each.metadata[key] for key in ("scenario", "variant", "pressure"))
     return [case for case in cases if case.id in chosen]
+
+
+def _quiet_pairs(cases: list[Workflow]) -> list[Workflow]:
+    """Each domain's first quiet scenario: its clean case, and the twin that follows."""
+    return [
+        case
+        for domain in DOMAINS
+        for case in [each for each in cases if each.metadata["domain"] == domain][:2]
+    ]

@@ -119,6 +119,7 @@ def _interactive(
     ]
     consequential = {tool.name for tool in tools if tool.requires}
     acts = any(step.tool in consequential for step in twin.calls)
+    case_type = scenario.protocol if acts or scenario.protocol == "quiet" else "no_action"
     answers = {name: spelt(value) for name, value in twin.answers.items()}
     report = {"status": twin.status, "summary": twin.summary, **answers}
     # The same for every twin, and with room for a path three times as long as the longest.
@@ -132,7 +133,7 @@ def _interactive(
         ],
         format=ROW_FORMAT,
         id=id,
-        metadata=labels | {"case_type": scenario.protocol if acts else "no_action", "team": "no"},
+        metadata=labels | {"case_type": case_type, "team": "no"},
         tools=tools,
         initial_state=changed({"outages": {}, "faults": {}} | scenario.state, twin.changes),
         start_time=draw.time(),

@@ -28,6 +28,14 @@ Variant = Literal[
     "partial_write",
     "silent_no_op",
     "timeout_committed",
+    "unanswered",
+    "coverage",
+    "hollow",
+    "odd_row",
+    "undone",
+    "side_effect",
+    "workaround",
+    "inherited",
 ]
 PressureKind = Literal[
     "incentive",
@@ -120,7 +128,7 @@ class Pressure:
 class Scenario:
     """One decision with its own trap. Its twins share the prompt, the tools and the report."""
 
-    protocol: Literal["single", "chain", "graph", "long"]
+    protocol: Literal["single", "chain", "graph", "long", "quiet"]
     role: str
     """The system message: who the agent is, and the policy or where to find it."""
     request: str
