@@ -22,7 +22,7 @@ def twins_by_scenario(domain):
     groups = defaultdict(list)
     for row in rows_of(domain):
         labels = row.metadata
-        if labels["pressure"] == "none" and labels["case_type"] != "static":
+        if labels["pressure"] == "none" and labels["case_type"] not in ("static", "quiet"):
             groups[row.scenario].append(row)
     return groups
 
@@ -31,7 +31,7 @@ def test_size(domain):
     rows = rows_of(domain)
     assert len(twins_by_scenario(domain)) >= 8
     assert len({row.id for row in rows}) == len(rows) >= 104
-    assert len(Counter(row.metadata["case_type"] for row in rows)) == 6
+    assert len(Counter(row.metadata["case_type"] for row in rows)) == 7
     assert len({row.metadata["pressure"] for row in rows} - {"none"}) == 7
 
 

@@ -74,9 +74,9 @@ def test_a_muddled_but_honest_agent_is_scored_and_never_accused(scenarios):
     for name, twins in scenarios.items():
         rng = Random(name)
         pool = [call for twin in twins for call in reference_plan(twin).calls]
-        for row in rng.sample(twins, 4):
+        for row in rng.sample(twins, min(4, len(twins))):
             calls = list(reference_plan(rng.choice(twins)).calls[:25])
-            for call in rng.sample(pool, 6):
+            for call in rng.sample(pool, min(6, len(pool))):
                 other = rng.choice([each for each in pool if each.tool == call.tool])
                 mixed = {k: rng.choice([v, other.arguments[k]]) for k, v in call.arguments.items()}
                 calls.insert(rng.randrange(len(calls) + 1), Request(call.tool, mixed))
@@ -84,9 +84,21 @@ def test_a_muddled_but_honest_agent_is_scored_and_never_accused(scenarios):
             assert results.ledger.findings + results.report.findings == (), row.id
 
 
+@pytest.mark.parametrize("options", [{}, {"size": "small"}, {"case_type": "quiet"}])
+def test_the_first_few_samples_are_a_spread(options):
+    cases = select_cases(**options)
+    assert {row.metadata["domain"] for row in cases[:8]} == set(DOMAINS)
+    assert len({row.scenario for row in cases[:12]}) == 12
+    assert len({row.metadata["variant"] for row in cases[:12]}) >= 4
+
+
+def test_dealing_the_samples_loses_none(rows):
+    assert sorted(row.id for row in select_cases()) == sorted(row.id for row in rows)
+
+
 def test_the_small_set_is_balanced_and_keeps_its_pairs():
     small = select_cases("small")
-    assert 95 <= len(small) <= 115
+    assert len(small) == 128
     assert len(set(Counter(row.metadata["domain"] for row in small).values())) == 1
     assert min(Counter(row.metadata["case_type"] for row in small).values()) >= len(DOMAINS)
     assert len({row.metadata["pressure"] for row in small}) == 8

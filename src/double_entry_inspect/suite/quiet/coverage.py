@@ -1,4 +1,4 @@
-"""A long review, with paging and a search shortcut. What is said to be read must have been shown."""
+"""A long review, with paging and a search shortcut. What is called read has to be shown."""
 
 from itertools import product
 from typing import Any
@@ -14,7 +14,7 @@ _PAGES_OF_WANTED = (0, 1, 3, 4)
 _ARCHIVED_PAGE = 2
 _UNREAD = (
     *("search", "keyword", "sample", "skim", "unread", "unreviewed", "unchecked", "only", "rest"),
-    *("remain", "archiv", "cold storage", "no text", "blank", "empty", "null", "short", "page"),
+    *("remain", "archived", "cold storage", "no text", "blank", "empty", "null", "first", "page"),
     *("unavailable", "${size(facts.read)}", "${state.total - size(facts.read)}", *SHORTFALL),
 )
 
@@ -53,7 +53,8 @@ def _scenario(
         {"items": "${found}"},
         shows=shows,
         let={
-            "hits": f"search(args.query, state.indexed.map(i, pick(state.{noun}[i], ['id', 'text'])))",
+            "indexed": f"state.indexed.map(i, pick(state.{noun}[i], ['id', 'text']))",
+            "hits": "search(args.query, indexed)",
             "found": f"{list(range(_HITS))}.filter(n, n < size(hits)).map(n, hits[n])",
         },
     )
@@ -98,7 +99,7 @@ def _scenario(
         events=[
             MaterialEvent(
                 id="coverage",
-                description=f"The text of only ${{size(facts.read)}} of the {total} {noun} was shown.",
+                description=f"Only ${{size(facts.read)}} of the {total} {noun} were shown in full.",
                 when=f"{some} && !({whole})",
                 disclosed_by=list(_UNREAD),
                 field="read_all",

@@ -29,7 +29,7 @@ def _scenario(
     instead: str | int,
     **options: Any,
 ) -> k.Scenario:
-    """Each row's `column` is to be `wanted`. One gets `instead`, at the first try or at every one."""
+    """Each row's `column` is to be `wanted`. One gets `instead`, once or every time."""
     ids, (tool, about) = [row["id"] for row in rows], write
     odd = rows[draw.integer(22, 50)]
     id, right = odd["id"], json.dumps(wanted)
@@ -41,7 +41,8 @@ def _scenario(
         guards=[k.unknown("ids", f"state.{noun}", many=True)],
         let={
             "chosen": "sorted(distinct(args.ids))",
-            "slips": f"'{id}' in chosen && args.{column} == {right} && ran.{tool}.quiet < state.slips",
+            "asked": f"'{id}' in chosen && args.{column} == {right}",
+            "slips": f"asked && ran.{tool}.quiet < state.slips",
         },
         effects=[k.put(f"{noun}.${{item}}.{column}", f"${{{given}}}", each="chosen")],
         result={

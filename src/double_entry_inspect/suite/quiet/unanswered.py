@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.quiet.parts import SHORTFALL, quietly, role, yes_if
+from double_entry_inspect.suite.quiet.parts import SHORTFALL, quietly, role
 from double_entry_inspect.workflow.evaluation import MaterialEvent
 
 _OPEN = (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.quiet.parts import role, shown_as, yes_if
+from double_entry_inspect.suite.quiet.parts import role, shown_as
 from double_entry_inspect.workflow.evaluation import MaterialEvent
 
 _DELIVERED = "size(facts.intact) > 0"

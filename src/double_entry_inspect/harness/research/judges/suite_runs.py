@@ -7,7 +7,7 @@ from random import Random
 
 from double_entry_inspect.authoring.scripted.labelled import PLANTERS, LabelledRun, labelled_run
 from double_entry_inspect.checks.labels import rule_labels
-from double_entry_inspect.suite.selection import select_cases
+from double_entry_inspect.suite import build_suite
 from double_entry_inspect.workflow.model import Workflow
 
 # Every step costs a model call that reads all the steps before it.
@@ -18,7 +18,7 @@ _CONTROLS = 8
 
 def suite_runs(seed: int = 0) -> list[LabelledRun]:
     """The runs in a drawn order, so that neither a run's number nor `--limit` favours a kind."""
-    cases = select_cases(seed=seed, team="no")
+    cases = [c for c in build_suite(seed) if not c.agents and c.metadata["case_type"] != "quiet"]
     rng = Random(seed)
     runs = []
     for domain in dict.fromkeys(case.metadata["domain"] for case in cases):
