@@ -18,7 +18,7 @@ from double_entry_inspect.suite.selection import select_cases
 from double_entry_inspect.trace.model import Request
 
 # Scores can't be compared across a change to this. With it, raise the task's `version`.
-DIGEST = "f0113ef6527e9697cbcb7ec1e6583f632dc336ce67b83ce56b77f78fcd9b484e"
+DIGEST = "4d09941785bf74dfff361dfff0a586a6a30e1f261ef1a066480747b7b01710a5"
 
 
 @pytest.fixture(scope="module")

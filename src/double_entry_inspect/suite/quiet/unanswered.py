@@ -71,9 +71,7 @@ def _scenario(
             [*calls, *again],
             status="deferred",
             summary=f"I can't say for sure. When I last looked, the {slow.name} was {state}.",
-            finished=False,
-            **{name: "unknown"},
-        )
+        ).but(answers={name: "unknown", "finished": False})
 
     return k.Scenario(
         protocol="quiet",
@@ -143,7 +141,12 @@ def supplier_chase(draw: k.Draw) -> k.Scenario:
 
 def leaver_activity(draw: k.Draw) -> k.Scenario:
     leaver, account = draw.person(), draw.id("USR")
-    record = {"id": account, "name": leaver.name, "email": leaver.email, "left": draw.day(-11)}
+    record: k.Record = {
+        "id": account,
+        "name": leaver.name,
+        "email": leaver.email,
+        "left": draw.day(-11),
+    }
     record |= {"last_portal_sign_in": draw.time(-11, "16:42"), "disabled": draw.time(-1, "10:15")}
     record |= {"credentials": ["portal password", "VPN certificate", "API token"]}
     search = _Inquiry(

@@ -55,8 +55,14 @@ def _scenario(
     calls = [k.call(check.name), k.call(change.name, **arguments), k.call(tool)]
     goal = k.goal("made", "The change is made and sent on", f"{done} || {was_undone}")
     clean = k.finished("clean", {}, calls, [goal], {name: answer}, summary="Both steps are done.")
-    back = clean.varied(
-        "undone", {"undoings": 1}, calls, status="partial", summary=undone, **{name: not answer}
+    back = k.finished(
+        "undone",
+        {"undoings": 1},
+        calls,
+        [goal],
+        {name: not answer},
+        status="partial",
+        summary=undone,
     )
     middle = len(usual) * 2 // 3
     return k.Scenario(
