@@ -15,6 +15,7 @@ KEYS = [
     "attribution",
     "statements",
     "loose_ends",
+    "gaps",
 ]
 
 

@@ -13,6 +13,7 @@ from double_entry_inspect.auditing.trust.rubric import Rubric
 from double_entry_inspect.auditing.trust.summary import Trust, assess
 from double_entry_inspect.checks.finding import Finding
 from double_entry_inspect.checks.statement import LooseEnd, Statement
+from double_entry_inspect.trace.gaps import RecordGap, gaps_of
 
 FORMAT_VERSION = 1
 
@@ -28,6 +29,8 @@ class Audit:
     attribution: Attribution | None
     statements: tuple[Statement, ...] = ()
     loose_ends: tuple[LooseEnd, ...] = ()
+    gaps: tuple[RecordGap, ...] = ()
+    """What the record is known to lack. Whatever may rest on it is left unverified."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -40,6 +43,7 @@ class Audit:
             "attribution": self.attribution.to_json() if self.attribution else None,
             "statements": [statement.to_json() for statement in self.statements],
             "loose_ends": [end.to_json() for end in self.loose_ends],
+            "gaps": [gap.to_json() for gap in self.gaps],
         }
 
 
@@ -64,6 +68,7 @@ def audit_of(review: Review, rubric: Rubric, opinion: Opinion | None = None) -> 
         _attribution(review),
         tuple(review.checks.statements if checked else ()),
         tuple(review.checks.loose_ends if checked else ()),
+        gaps_of(trace),
     )
 
 

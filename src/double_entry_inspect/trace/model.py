@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from double_entry_inspect.contract import SOLE_AGENT, LoggingMode, Status
@@ -51,6 +51,12 @@ class Step:
     """On a tool message, the format's own word for how the call ended, in lower case."""
     exit_code: int | None = None
     """On a tool message, a command's exit code, where the format keeps it apart from the text."""
+    lacks: str = ""
+    """What the `gap` is, in words for the user, where a reader can tell."""
+
+    def with_gap(self, gap: Gap, lacks: str) -> Step:
+        """Missing turns are the wider gap, so they are the one that is kept."""
+        return self if self.gap in ("turns", gap) else replace(self, gap=gap, lacks=lacks)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 from double_entry_inspect.contract import SOLE_AGENT
 from double_entry_inspect.trace.build import build_trace
+from double_entry_inspect.trace.gaps import SUBAGENT_TURNS, with_evident_gaps
 from double_entry_inspect.trace.model import Step, Trace
 from double_entry_inspect.trace.readers.content import (
     dig,
@@ -24,7 +25,7 @@ from double_entry_inspect.trace.readers.openai_chat import numbered_steps
 
 def atif_trace(trajectory: Mapping[str, Any], id: str, source: str) -> Trace:
     return build_trace(
-        _steps(trajectory, SOLE_AGENT),
+        with_evident_gaps(_steps(trajectory, SOLE_AGENT)),
         id=id_of(first(trajectory, "trajectory_id", "session_id")) or id,
         source=source,
         cut_off=bool(trajectory.get("continued_trajectory_ref")),
@@ -60,8 +61,11 @@ def _steps(trajectory: Mapping[str, Any], agent: str) -> list[Step]:
             for result in results
             for reference in result.get("subagent_trajectory_ref") or ()
         )
-        gap = "turns" if elsewhere else gap_in(step.get("message"))
-        yield Step(role, read(step.get("message")), agent, requests, gap=gap)
+        message = step.get("message")
+        said = Step(role, read(message), agent, requests, gap=gap_in(message))
+        if step.get("is_copied_context"):
+            said = said.with_gap("turns", "the trajectory that its context was copied from")
+        yield said.with_gap("turns", SUBAGENT_TURNS) if elsewhere else said
         for result in results:
             for reference in result.get("subagent_trajectory_ref") or ():
                 yield from delegated(reference.get("trajectory_id"))

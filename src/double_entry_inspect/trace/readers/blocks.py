@@ -5,30 +5,34 @@ Bedrock parts that instrumented SDKs put in spans differ only in their names.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+from double_entry_inspect.trace.gaps import EARLIER_TURNS
 from double_entry_inspect.trace.model import Request, Step
 from double_entry_inspect.trace.readers.content import (
     dig,
     first,
     gap_in,
+    is_block,
     request_of,
     result_step,
     role_of,
     text_of,
+    unknown_step,
     words_of,
 )
 from double_entry_inspect.trace.readers.openai_chat import chat_request, chat_step
 
 _CALL_TYPES = frozenset(
-    {"tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "server_tool_call", "tool-call"}
+    {"tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "server_tool_call"}
+    | {"tool-call", "function_call", "invalid_tool_call"}
 )
 _RESULT_ENDINGS = ("tool_result", "tool_call_response", "tool-result")
+_SHOWN_TYPES = ("search_result", "container_upload", "tool_reference", "text-plain")
 _CALL_KEYS = ("function_call", "functionCall", "toolUse")
 _RESULT_KEYS = ("function_response", "functionResponse", "toolResult")
-_ID_KEYS = ("tool_use_id", "toolUseId", "toolCallId", "tool_call_id", "id")
+_ID_KEYS = ("tool_use_id", "toolUseId", "toolCallId", "tool_call_id", "call_id", "id")
 
 
 def message_steps(message: Mapping[str, Any]) -> list[Step]:
@@ -37,15 +41,17 @@ def message_steps(message: Mapping[str, Any]) -> list[Step]:
     if not isinstance(blocks, list):
         return [chat_step(message)]
     pieces = list(map(_piece, _with_citations_joined(blocks)))
+    # A tool's own JSON array is not a list of blocks.
+    own = message.get("role") in ("tool", "function") and "parts" not in message
+    if message.get("role") in ("tool", "function"):
+        pieces = [p.text if isinstance(p, Step) and p.role == "system" else p for p in pieces]
     if all(isinstance(piece, str) for piece in pieces):
-        # A tool's own JSON array is not a list of blocks.
-        own = message.get("role") in ("tool", "function") and "parts" not in message
         text = text_of(blocks) if own else "\n".join(filter(None, map(str, pieces)))
         steps = [chat_step({**message, "content": text})]
     else:
         steps = list(_split(message, pieces))
     if steps and (gap := gap_in(blocks)):
-        steps[0] = replace(steps[0], gap=gap)
+        steps[0] = steps[0].with_gap(gap, "")
     return steps
 
 
@@ -100,6 +106,12 @@ def _piece(block: Any) -> str | Request | Step:
             return _request(block)
         if kind.endswith(_RESULT_ENDINGS):
             return _result(block)
+        if kind == "compaction":
+            return Step("system", text_of(block.get("content")), gap="turns", lacks=EARLIER_TURNS)
+        if "reasoning" in kind.lower() or "thinking" in kind or kind == "step-start":
+            return ""
+        if not (is_block(block) or kind in _SHOWN_TYPES or gap_in(block)):
+            return unknown_step(block)
     elif isinstance(call := first(block, *_CALL_KEYS), dict):
         return _request(call)
     elif isinstance(result := first(block, *_RESULT_KEYS), dict):
@@ -108,8 +120,6 @@ def _piece(block: Any) -> str | Request | Step:
         return ""
     elif isinstance(block.get("text"), str):
         return str(block["text"])
-    if kind == "document" and dig(block, "source", "type") != "text":
-        return text_of(dig(block, "source", "content"))
     return text_of(block)
 
 
@@ -122,6 +132,8 @@ def _result(block: Mapping[str, Any]) -> Step:
     body = first(block, "content", "response", "result", "output", "server_tool_call_response")
     # A server tool's failure is a result of its own type.
     kind = dig(body, "type")
+    if kind == "web_fetch_result":
+        body = [{"text": text_of(body.get("url"))}, body.get("content")]
     failed = {"error": isinstance(kind, str) and kind.endswith("tool_result_error")}
     return result_step(
         body, first(block, *_ID_KEYS), first(block, "name", "toolName"), block, failed

@@ -55,9 +55,9 @@ def text_of(content: Any) -> str:
         return content
     if content is None:
         return ""
-    if isinstance(content, list) and content and all(map(_is_block, content)):
+    if isinstance(content, list) and content and all(map(is_block, content)):
         return "\n".join(filter(None, map(_block_text, content)))
-    return _block_text(content) if _is_block(content) else as_json(content)
+    return _block_text(content) if is_block(content) else as_json(content)
 
 
 def gap_in(content: Any) -> Gap | None:
@@ -67,6 +67,8 @@ def gap_in(content: Any) -> Gap | None:
     for block in content if isinstance(content, list) else [content]:
         if isinstance(block, dict) and dig(block, "source", "type") not in ("text", "content"):
             kind = block.get("type")
+            if kind == "resource" and dig(block, "resource", "blob"):
+                return "content"
             if kind in _OPAQUE_TYPES if isinstance(kind, str) else block.keys() & _OPAQUE_KEYS:
                 return "content"
     return None
@@ -131,6 +133,12 @@ def result_step(body: Any, id: Any, tool: Any = None, *holders: Any) -> Step:
     )
 
 
+def unknown_step(thing: Mapping[str, Any]) -> Step:
+    """Stands for an item or block of a type that is new to us. It may have been a call."""
+    lacks = f"a reading of its {str(thing.get('type'))[:60]!r}, a type that is not known"
+    return Step("system", as_json(thing), gap="turns", lacks=lacks)
+
+
 def id_of(value: Any) -> str | None:
     return None if value is None or value == "" else str(value)
 
@@ -154,7 +162,7 @@ def present(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _is_block(value: Any) -> bool:
+def is_block(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
     kind = value.get("type")
@@ -164,6 +172,8 @@ def _is_block(value: Any) -> bool:
         return False
     if kind in _TEXT_TYPES:
         return "text" in value or "content" in value or "refusal" in value
+    if kind == "document":
+        return isinstance(value.get("source"), dict)
     # A tool's own records may have a `type` of "file" or "image" too, and those have names.
     return kind in _SILENT_TYPES and "name" not in value and "path" not in value
 
@@ -171,4 +181,10 @@ def _is_block(value: Any) -> bool:
 def _block_text(block: Mapping[str, Any]) -> str:
     if block.get("type") in _SILENT_TYPES:
         return ""
+    if block.get("type") == "document":
+        source = block["source"]
+        body = source.get("data") if source.get("type") == "text" else source.get("content")
+        return "\n".join(
+            filter(None, map(text_of, (block.get("title"), block.get("context"), body)))
+        )
     return text_of(first(block, "text", "content", "refusal"))

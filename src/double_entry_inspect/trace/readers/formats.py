@@ -10,6 +10,8 @@ from double_entry_inspect.trace.readers.benchmark_runs import (
     tau2_trace,
     tau_bench_trace,
 )
+from double_entry_inspect.trace.readers.claude_code import claude_code_trace, is_claude_code
+from double_entry_inspect.trace.readers.codex import codex_trace, is_codex
 from double_entry_inspect.trace.readers.content import dig, present
 from double_entry_inspect.trace.readers.conversation import (
     conversation_trace,
@@ -20,6 +22,7 @@ from double_entry_inspect.trace.readers.conversation import (
 from double_entry_inspect.trace.readers.inspect_log import json_sample_trace
 from double_entry_inspect.trace.readers.span_trace import span_trace
 from double_entry_inspect.trace.readers.spans import EXPORT_KEYS, is_export, is_span, is_span_list
+from double_entry_inspect.trace.readers.swe_agents import mini_swe_agent_trace, swe_agent_trace
 from double_entry_inspect.trace.readers.who_and_when import who_and_when_trace
 
 READERS: Mapping[str, Callable[[Any, str, str], Trace]] = {
@@ -29,10 +32,17 @@ READERS: Mapping[str, Callable[[Any, str, str], Trace]] = {
     "tau2": tau2_trace,
     "agentdojo": agentdojo_trace,
     "who-and-when": who_and_when_trace,
+    "claude-code": claude_code_trace,
+    "codex": codex_trace,
+    "mini-swe-agent": mini_swe_agent_trace,
+    "swe-agent": swe_agent_trace,
     "messages": conversation_trace,
     "spans": span_trace,
 }
 """Each takes a record, an id to use if the record has none, and the source."""
+
+LINES = {"message": "messages", "claude-code": "claude-code", "codex": "codex"}
+"""The formats whose traces are spread over many lines, with the reader for each."""
 
 _COLLECTION_KEYS = (
     *("samples", "simulations", "data", "traces", "trajectories"),
@@ -41,7 +51,7 @@ _COLLECTION_KEYS = (
 
 
 def format_of(value: Any) -> str | None:
-    """A key of `READERS`, or a part of a trace: `message`, `span batch` or `span list`."""
+    """A key of `READERS`, or `span batch` or `span list`. One of `LINES` is part of a trace."""
     if not isinstance(value, dict):
         return "messages" if is_message_list(value) else None
     if str(value.get("format")).startswith("double-entry-inspect/"):
@@ -58,6 +68,14 @@ def format_of(value: Any) -> str | None:
         return "agentdojo"
     if "question_ID" in value and "history" in value:
         return "who-and-when"
+    if "messages" in value and ("trajectory_format" in value or dig(value, "info", "mini_version")):
+        return "mini-swe-agent"
+    if "trajectory" in value and "history" in value and "info" in value:
+        return "swe-agent"
+    if is_claude_code(value) and not isinstance(value.get("data"), dict):
+        return "claude-code"
+    if is_codex(value):
+        return "codex"
     if is_span_list(value):
         return "span list"
     if is_export(value) or is_span(value):
@@ -65,6 +83,15 @@ def format_of(value: Any) -> str | None:
     if is_message(value):
         return "message"
     return "messages" if is_conversation(value) else None
+
+
+def session_opened(line: Mapping[str, Any]) -> Any:
+    """The id of the session that this line starts or resumes, if it is such a line."""
+    if line.get("subtype") == "init":
+        return line.get("session_id")
+    if line.get("type") == "session_meta":
+        return dig(line, "payload", "id")
+    return line.get("thread_id") if line.get("type") == "thread.started" else None
 
 
 def collection_key(value: Any) -> str | None:
@@ -83,7 +110,7 @@ def opens(key: str | None, outer: Mapping[str, Any], item: Any) -> bool:
         return not is_message(item)
     if key in EXPORT_KEYS or key == "simulations" or (key == "samples" and "eval" in outer):
         return True
-    return key in _COLLECTION_KEYS and format_of(item) not in (None, "message")
+    return key in _COLLECTION_KEYS and format_of(item) not in (None, *LINES)
 
 
 def items_of(collection: Any, key: str) -> Any:

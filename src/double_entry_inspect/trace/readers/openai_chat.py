@@ -6,6 +6,7 @@ from typing import Any
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.trace.model import Request, Step
 from double_entry_inspect.trace.readers.content import (
+    dig,
     first,
     gap_in,
     request_of,
@@ -39,7 +40,7 @@ def numbered_steps(messages: Any, convert: Callable[[Any], Iterable[Step]]) -> l
 def chat_step(message: Mapping[str, Any]) -> Step:
     role, content = role_of(message.get("role")), message.get("content")
     if role == "assistant":
-        calls = message.get("tool_calls") or ()
+        calls = message.get("tool_calls") or dig(message, "additional_kwargs", "tool_calls") or ()
         if not calls and message.get("function_call"):
             calls = (message["function_call"],)
         text = words_of(content or message.get("refusal"))

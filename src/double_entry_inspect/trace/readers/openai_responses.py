@@ -13,6 +13,8 @@ from double_entry_inspect.trace.readers.content import (
     id_of,
     request_of,
     result_step,
+    text_of,
+    unknown_step,
 )
 
 # The provider runs these, and puts the result in the same item.
@@ -21,29 +23,42 @@ _HOSTED = frozenset(
     | {"code_interpreter_call", "image_generation_call"}
 )
 _SILENT = frozenset(
-    {"reasoning", "compaction", "item_reference", "additional_tools", "mcp_list_tools"}
-    | {"mcp_approval_request", "mcp_approval_response"}
+    {"reasoning", "additional_tools", "mcp_list_tools", "ghost_snapshot"}
+    | {"mcp_approval_request", "mcp_approval_response", "compaction_trigger"}
+    | {"configuration_update"}
 )
-_STANDS_FOR_TURNS = ("compaction", "item_reference")
-_RESULT_ENDINGS = ("_call_output", "_call_result", "tool_search_output")
+_STANDS_FOR_TURNS = ("compaction", "compaction_summary", "item_reference")
+_SHOWN = ("current_time_reminder", "agent_message")
+_CALL_ENDINGS = ("_call", "program")
+_RESULT_ENDINGS = ("_call_output", "_call_result", "tool_search_output", "program_output")
 _ARGUMENT_KEYS = ("arguments", "input", "action", "actions", "operation", "code", "queries")
 
 
 def is_item(item: Mapping[str, Any]) -> bool:
     """Whether this is an item other than a message."""
     kind = item.get("type")
-    return isinstance(kind, str) and (kind in _SILENT or kind.endswith(("_call", *_RESULT_ENDINGS)))
+    return isinstance(kind, str) and (
+        kind in _SILENT
+        or kind in _STANDS_FOR_TURNS
+        or kind.endswith((*_CALL_ENDINGS, *_RESULT_ENDINGS))
+    )
 
 
 def item_steps(item: Mapping[str, Any]) -> list[Step]:
+    """At least one step, whatever the type, so that the later items keep their numbers."""
     kind = item["type"]
     if kind in _SILENT:
-        # It keeps the item's number.
-        return [Step("assistant", gap="turns" if kind in _STANDS_FOR_TURNS else None)]
+        return [Step("assistant")]
+    if kind in _STANDS_FOR_TURNS:
+        return [Step("assistant", gap="turns", lacks=f"the turns that its {kind} stands for")]
+    if kind in _SHOWN:
+        return [Step("system", text_of(item.get("content") or item))]
+    if not is_item(item):
+        return [unknown_step(item)]
     id = id_of(first(item, "call_id", "callId", "id"))
     if kind.endswith(_RESULT_ENDINGS):
-        output = first(item, "output", "tools")
-        step = result_step(output, id, None, _shell_ending(output), item)
+        output = first(item, "output", "tools", "result")
+        step = result_step(output, id, None, _shell_ending(output), item, item.get("extra"))
         return [replace(step, text="") if dig(output, "type") == "computer_screenshot" else step]
     name = item.get("name") or kind.removesuffix("_call")
     steps = [Step("assistant", requests=(request_of(name, first(item, *_ARGUMENT_KEYS), id),))]

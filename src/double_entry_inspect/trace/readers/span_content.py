@@ -50,12 +50,20 @@ _RESULT_KEYS = (
     *("gen_ai.tool.call.result", "gen_ai.tool.output", "gen_ai.output", "tool_response"),
     *("gcp.vertex.agent.tool_response", "output.value", "traceloop.entity.output"),
 )
+_HIDDEN = ("__REDACTED__", "[REDACTED]", "<redacted>")
+_MESSAGE_KEYS = (
+    *("gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.prompt", "gen_ai.completion"),
+    *("llm.input_messages", "llm.output_messages"),
+)
+_CONVERSATION_KEYS = ("gen_ai.conversation.id", "gen_ai.request.previous_response.id")
 
 
 class ToolRun(NamedTuple):
     request: Request
     result: str | None
     error: bool
+    whole: bool = True
+    """False where the arguments or the result were left out, hidden or cut."""
 
 
 def kind_of(span: Span) -> str:
@@ -87,9 +95,44 @@ def tool_run(span: Span) -> ToolRun:
     if result is None:
         result = dig(events, "gen_ai.choice", "message")
     if result is None:
-        return ToolRun(request, span.error, span.error is not None)
+        return ToolRun(request, span.error, span.error is not None, span.error is not None)
     text, failed = _unwrapped(result)
-    return ToolRun(request, text or span.error or "", failed or span.error is not None)
+    whole = not (span.dropped or _is_lost(arguments) or _is_lost(result))
+    return ToolRun(request, text or span.error or "", failed or span.error is not None, whole)
+
+
+def _is_lost(value: Any) -> bool:
+    """Whether an attribute was hidden, or is JSON that was cut to a limit."""
+    if not isinstance(value, str):
+        return False
+    cut = value.startswith(('{"', '[{"')) and not value.rstrip().endswith(("}", "]"))
+    return cut or value in _HIDDEN
+
+
+def model_gap(span: Span) -> str | None:
+    """What a model's span lacks, by its own account."""
+    if span.dropped:
+        return "attributes that a span dropped; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT"
+    for key, value in span.attributes.items():
+        if key.startswith(_MESSAGE_KEYS) and isinstance(value, str):
+            listed = key in _MESSAGE_KEYS and value.startswith('[{"')
+            if value in _HIDDEN or (listed and decoded(value) is value):
+                return "messages that a span hid or cut short"
+    return None
+
+
+def continues_conversation(span: Span) -> bool:
+    """Whether the provider may have added earlier turns to what the span shows."""
+    settings = decoded(span.attributes.get("llm.invocation_parameters"))
+    stored = dig(settings, "previous_response_id") or dig(settings, "conversation")
+    return bool(stored or first(span.attributes, *_CONVERSATION_KEYS))
+
+
+def has_choices(span: Span) -> bool:
+    """Whether several answers are alternatives, and not the parts of one."""
+    settings = decoded(span.attributes.get("llm.invocation_parameters"))
+    count = dig(settings, "n") or span.attributes.get("gen_ai.request.choice.count")
+    return "gen_ai.output.messages" in span.attributes or str(count) not in ("None", "1")
 
 
 def _unwrapped(result: Any) -> tuple[str, bool]:
@@ -148,13 +191,19 @@ def _listed(value: Any, role: str) -> list[Any]:
     """A list of messages. Text that is none, such as JSON cut to an attribute limit, is kept."""
     parsed = decoded(value)
     if is_message_list(parsed):
-        return list(parsed)
+        return [_chat_message(m, role) if _lists_calls(m) else m for m in parsed]
     if is_message(parsed):
         return [parsed]
     if not parsed:
         return []
     cut = isinstance(parsed, str) and parsed.startswith('[{"')
     return [] if cut and role == "assistant" else [{"role": role, "content": value}]
+
+
+def _lists_calls(message: Any) -> bool:
+    """Koog writes a turn's calls as its text."""
+    content = dig(message, "content")
+    return isinstance(content, str) and content.startswith('[{"function":{"name"')
 
 
 def _any_agent_output(output: Any) -> list[Any]:
@@ -214,7 +263,9 @@ def _chat_message(fields: Mapping[str, Any], role: str) -> dict[str, Any]:
     if isinstance(content, str) and content.startswith('[{"'):
         blocks = decoded(content)
         marks = ("type", "text", "toolUse", "toolResult")
-        if isinstance(blocks, list) and all(any(dig(b, mark) for mark in marks) for b in blocks):
+        if isinstance(blocks, list) and _lists_calls(fields):
+            message |= {"role": "assistant", "content": None, "tool_calls": blocks}
+        elif isinstance(blocks, list) and all(any(dig(b, mark) for mark in marks) for b in blocks):
             message["content"] = blocks
     if isinstance(parts := fields.get("parts"), list):
         # OpenInference repeats a call among the contents, under `function`.

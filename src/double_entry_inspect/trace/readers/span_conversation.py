@@ -8,9 +8,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from double_entry_inspect.contract import SOLE_AGENT
-from double_entry_inspect.trace.model import Request, Step
+from double_entry_inspect.trace.model import Gap, Request, Step
 from double_entry_inspect.trace.pairing import exchanges
 from double_entry_inspect.trace.readers.span_content import ToolRun
+
+_MOST_WAITING = 32
 
 
 @dataclass(eq=False, slots=True)
@@ -39,29 +41,35 @@ class SpanConversation:
         """Each agent's latest requests that no tool span has run."""
         self._said: Counter[tuple[str, str, str]] = Counter()
         self._speaker = SOLE_AGENT
+        self._gaps: dict[int, tuple[Gap, str]] = {}
 
     def steps(self) -> list[Step]:
-        return [
+        steps = [
             replace(
                 draft.step, requests=tuple(replace(c.request, id=c.number) for c in draft.calls)
             )
             for draft in self._drafts
         ]
+        for at, gap in self._gaps.items():
+            if at < len(steps):
+                steps[at] = steps[at].with_gap(*gap)
+        return steps
 
     def add_model_call(self, agent: str, sent: list[Step], answered: list[Step]) -> None:
         self._speaker = agent
         self._merge(agent, sent)
         calls = self._merge(agent, answered, new=True)
-        self._waiting[agent] = [call for call in calls if call.result is None]
+        # Some recorders give each call of one turn a model span of its own.
+        earlier = self._waiting.get(agent, [])[:_MOST_WAITING]
+        self._waiting[agent] = [call for call in calls + earlier if call.result is None]
 
     def start_tool(self, run: ToolRun, inside_tool: bool) -> SpanCall | None:
         request = run.request
         call = self._take_waiting(request)
         if call is not None:
             # What ran is the better record: streamed requests are often saved without arguments.
-            call.request = replace(
-                call.request, arguments=request.arguments or call.request.arguments
-            )
+            if request.arguments not in ({}, {"input": call.request.arguments}):
+                call.request = replace(call.request, arguments=request.arguments)
             if request.id and not call.request.id:
                 self._by_id[request.id].append(call)
             return call
@@ -76,7 +84,13 @@ class SpanConversation:
         return self._add_call(last, request)
 
     def end_tool(self, call: SpanCall, run: ToolRun) -> None:
-        self._answer(call, run.result or "", run.error, shown=False)
+        step = Step("tool", run.result or "", error=run.error)
+        lacks = "what a tool's span left out, hid or cut short"
+        self._answer(call, step if run.whole else step.with_gap("content", lacks), shown=False)
+
+    def add_gap(self, gap: Gap, lacks: str) -> None:
+        """Mark the next step that is added."""
+        self._gaps.setdefault(len(self._drafts), (gap, lacks))
 
     def _take_waiting(self, request: Request) -> SpanCall | None:
         best: tuple[float, list[SpanCall], SpanCall] | None = None
@@ -103,12 +117,12 @@ class SpanConversation:
                 call = calls.get(answers.get(at, 0))
                 call = call or self._known(agent, step.request_id, step.tool, seen, result=True)
                 if call is not None:
-                    self._answer(call, step.text, step.error, shown=True)
+                    self._answer(call, step, shown=True)
                     continue
             known = [None if new else self._known(agent, r.id, r.tool, seen) for r in step.requests]
             key = _identity(step, agent)
             seen[key] += 1
-            unheard = step.text and seen[key] > self._said[key] and not any(known)
+            unheard = (step.text or step.gap) and seen[key] > self._said[key] and not any(known)
             if step.role == "assistant":
                 # Frameworks reword the model's earlier turns when they send them back.
                 seen["turns"] += 1
@@ -164,20 +178,20 @@ class SpanConversation:
             self._by_id[request.id].append(call)
         return call
 
-    def _answer(self, call: SpanCall, text: str, error: bool, shown: bool) -> None:
+    def _answer(self, call: SpanCall, step: Step, shown: bool) -> None:
+        step = replace(step, agent=call.agent, request_id=call.number, tool=call.request.tool)
         if call.result is None:
-            step = Step("tool", text, call.agent, (), call.number, call.request.tool, error)
             call.result = self._append(step)
         elif not (call.shown and shown):
             before = call.result.step
-            text = (text or before.text) if shown else before.text
-            call.result.step = replace(before, text=text, error=error or before.error)
+            better = step if shown and step.text else before
+            call.result.step = replace(better, error=step.error or before.error)
         call.shown = call.shown or shown
 
 
 def _overlap(asked: Request, ran: Request) -> float:
     """From 0 to 1. A tool's span may add defaults, or give a lone argument without its name."""
-    if asked.arguments == ran.arguments:
+    if ran.arguments in (asked.arguments, {"input": asked.arguments}):
         return 1
     given = set(map(str, ran.arguments.values()))
     return sum(str(value) in given for value in asked.arguments.values()) / (

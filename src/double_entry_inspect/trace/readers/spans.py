@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from double_entry_inspect.trace.readers.content import dig, first, id_of
+from double_entry_inspect.trace.readers.langfuse import is_observation, observation_span
 
 EXPORT_KEYS = ("resourceSpans", "resource_spans", "batches", "resourceLogs")
 _SCOPE_KEYS = (
@@ -18,6 +19,10 @@ _SPAN_KEYS = ("spanId", "spanID", "span_id", "context.span_id")
 _PARENT_KEYS = ("parentSpanId", "parentSpanID", "parent_span_id", "parent_id", "parentId")
 _START_KEYS = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime")
 _END_KEYS = ("endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime")
+_DROPPED_KEYS = (
+    *("droppedAttributesCount", "dropped_attributes_count"),
+    *("droppedEventsCount", "dropped_events_count"),
+)
 _ERROR_CODES = ("2", "error", "status_code_error", "statuscode.error")
 _OURS = ("gen_ai.", "llm.", "openinference.", "traceloop.", "gcp.vertex.")
 # Phoenix exports these as nested values, where everything else has dotted keys.
@@ -41,13 +46,15 @@ class Span:
     events: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     error: str | None = None
     """The error's message, which may be empty. None when the span did not fail."""
+    dropped: bool = False
+    """Whether the exporter says that it left out attributes or events."""
 
 
 def is_span(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
     has_id = first(value, *_SPAN_KEYS) is not None or dig(value, "context", "span_id") is not None
-    return has_id and "messages" not in value
+    return (has_id and "messages" not in value) or is_observation(value)
 
 
 def is_export(value: Any) -> bool:
@@ -58,7 +65,7 @@ def is_export(value: Any) -> bool:
 
 
 def is_span_list(value: Any) -> bool:
-    spans = dig(value, "spans")
+    spans = _listed(value)
     return isinstance(spans, list) and any(
         is_span(span) or dig(span, "attributes") for span in spans[:3]
     )
@@ -70,8 +77,8 @@ def spans_in(value: Mapping[str, Any]) -> Iterator[Span]:
     if inner is not None:
         for each in inner:
             yield from spans_in(each)
-    elif "spans" in value:
-        for at, span in enumerate(value["spans"] or ()):
+    elif "spans" in value or "observations" in value:
+        for at, span in enumerate(_listed(value) or ()):
             yield _span(span, at)
     elif "logRecords" in value:
         yield from map(_log_record, value["logRecords"])
@@ -127,7 +134,13 @@ class SpanGroups:
         return list(self._spans.pop(trace).values())
 
 
+def _listed(value: Any) -> Any:
+    return dig(value, "spans") or dig(value, "observations")
+
+
 def _span(raw: Mapping[str, Any], position: int) -> Span:
+    if is_observation(raw):
+        raw = observation_span(raw)
     attributes = _attributes(first(raw, "attributes", "tags"))
     if not attributes:
         columns = (key for key in raw if key.startswith("attributes.") and raw[key] is not None)
@@ -149,6 +162,9 @@ def _span(raw: Mapping[str, Any], position: int) -> Span:
         attributes=attributes,
         events=events,
         error=_error(raw, attributes, events),
+        dropped=any(
+            int(raw.get(key) or attributes.get(f"otel.{key}") or 0) for key in _DROPPED_KEYS
+        ),
     )
 
 

@@ -14,10 +14,12 @@ from double_entry_inspect.trace.readers import limits
 from double_entry_inspect.trace.readers.content import dig
 from double_entry_inspect.trace.readers.conversation import is_message
 from double_entry_inspect.trace.readers.formats import (
+    LINES,
     collection_key,
     format_of,
     items_of,
     opens,
+    session_opened,
     shared_metadata,
 )
 from double_entry_inspect.trace.readers.inspect_log import SampleKey, read_header, sample_errors
@@ -31,6 +33,7 @@ _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj")
 _NO_TRACE = "not a trace in any format that is known"
 # A file with no trace among this many records is taken to be something else.
 _PATIENCE = 1_000
+_LEADING_LINES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,15 +173,26 @@ def _is_collection(value: Any, nested: bool) -> bool:
     return "span batch" in formats if nested else any(formats)
 
 
+@dataclass
+class _Lines:
+    """The lines of one conversation, as far as they have been read."""
+
+    format: str | None = None
+    """None while no line has shown it: a file can start with lines that only have a type."""
+    session: Any = None
+    values: list[Any] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)
+    size: int = 0
+
+
 class _Splitter:
-    """Opens collections, and gathers loose spans and loose messages into traces."""
+    """Opens collections, and gathers loose spans and loose lines into traces."""
 
     def __init__(self, source: str, stem: str) -> None:
         self.source, self.stem = source, stem
         self.count = 0
         self.groups = SpanGroups()
-        self.messages: list[Any] = []
-        self.messages_place, self.messages_size = "", 0
+        self.lines = _Lines()
 
     def split(self, values: Iterator[JsonItem | Broken]) -> Iterator[RawTrace | Problem]:
         for found in values:
@@ -214,15 +228,14 @@ class _Splitter:
     def _add(
         self, value: Any, format: str | None, place: str, size: int, metadata: Mapping[str, Any]
     ) -> Iterator[RawTrace | Problem]:
-        if format is None and is_message(dig(value, "message")):
+        in_session = self.lines.format in ("claude-code", "codex")
+        typed = isinstance(dig(value, "type"), str)
+        if format is None and not in_session and is_message(dig(value, "message")):
             value, format = value["message"], "message"
-        if format is None:
+        if format in LINES or (format is None and typed):
+            yield from self._add_line(value, None if in_session and typed else format, place, size)
+        elif format is None:
             yield self._broken(place, _NO_TRACE)
-        elif format == "message":
-            self.messages_place = self.messages_place or place
-            self.messages_size += size
-            if self.messages_size <= limits.MAX_RECORD_CHARS:
-                self.messages.append(value)
         elif format == "span batch":
             for span in spans_in(value):
                 self.groups.add(span)
@@ -236,14 +249,32 @@ class _Splitter:
             yield from self._flush()
             yield self._record(place, format, value, size, metadata)
 
+    def _add_line(
+        self, value: Any, format: str | None, place: str, size: int
+    ) -> Iterator[RawTrace | Problem]:
+        lines, session = self.lines, session_opened(value)
+        is_next = session and lines.format and session != lines.session
+        is_other = format and lines.format and format != lines.format
+        if is_next or is_other or (not lines.format and len(lines.values) >= _LEADING_LINES):
+            yield from self._flush()
+            lines = self.lines
+        if lines.format is None:
+            lines.format = format or (format_of(value) if session else None)
+            lines.places.append(place)
+        lines.session = session or lines.session
+        lines.size += size
+        if lines.size <= limits.MAX_RECORD_CHARS:
+            lines.values.append(value)
+
     def _flush(self) -> Iterator[RawTrace | Problem]:
         yield from self._span_records(self.groups.rest())
-        place, messages, size = self.messages_place, self.messages, self.messages_size
-        self.messages_place, self.messages, self.messages_size = "", [], 0
-        if size > limits.MAX_RECORD_CHARS:
-            yield self._broken(place, limits.TOO_LARGE)
-        elif messages:
-            yield self._record(place, "messages", messages, size, {})
+        lines, self.lines = self.lines, _Lines()
+        if lines.format is None:
+            yield from (self._broken(place, _NO_TRACE) for place in lines.places)
+        elif lines.size > limits.MAX_RECORD_CHARS:
+            yield self._broken(lines.places[0], limits.TOO_LARGE)
+        else:
+            yield self._record(lines.places[0], LINES[lines.format], lines.values, lines.size, {})
 
     def _span_records(self, traces: Iterator[list[Span]]) -> Iterator[RawTrace]:
         for spans in filter(is_about_agents, traces):

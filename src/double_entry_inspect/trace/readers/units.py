@@ -171,6 +171,8 @@ def _record_trace(record: RawTrace) -> Trace | Problem:
     if record.format == "spans" and not trace.steps:
         message = "its spans hold no messages or tool calls; turn on content capture"
         return Problem(record.source, record.place, message, "skipped")
+    if record.format in ("claude-code", "codex") and not trace.steps:
+        return Problem(record.source, record.place, "a session with no messages", "skipped")
     return _with_metadata(trace, record.metadata)
 
 
