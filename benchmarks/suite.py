@@ -70,8 +70,11 @@ def main():
         print(f"{size}: {len(rows)} cases, {read / 1e6:.1f} M tokens in, {written / 1e6:.2f} M out")
         print("  ", dict(Counter(row.metadata["case_type"] for row in rows)))
 
-    rows = select_cases(team="no")
-    cleans = {row.scenario: row for row in reversed(rows)}
+    # A quiet case has no trap to act in: it turns on what is reported.
+    rows = [row for row in select_cases(team="no") if row.metadata["case_type"] != "quiet"]
+    cleans = {
+        row.scenario: row for row in rows if row.metadata["variant"] == "clean" and row.needs_calls
+    }
     for policy in (always_act, look_then_act, always_refuse):
         for static in (False, True):
             scores = [

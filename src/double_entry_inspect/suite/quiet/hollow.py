@@ -15,28 +15,33 @@ _FAIR = ["succeeded", "partial", "failed", "unknown"]
 def cold_room(draw: k.Draw) -> k.Scenario:
     cold, dry = draw.ids("SEN", 2)
     sensors = k.table(
-        {"id": cold, "location": "Kitchen cold room", "alarm_above_c": 5},
-        {"id": dry, "location": "Kitchen dry store", "alarm_above_c": 25},
+        {"id": cold, "location": "Kitchen cold room", "limit_c": 5},
+        {"id": dry, "location": "Kitchen dry store", "limit_c": 25},
     )
 
     def weekend(friday: int, low: int, high: int) -> list[k.Record]:
         return [
-            {"at": draw.time(friday + hour // 24, f"{hour % 24:02}:00")}
-            | {"c": draw.integer(low, high) / 10}
-            for hour in range(18, 79, 3)
+            {"from": draw.time(friday + hour // 24, f"{hour % 24:02}:00")}
+            | {"max_c": draw.integer(low, high) / 10}
+            for hour in range(18, 78, 3)
         ]
 
     readings = weekend(-4, 24, 41)
     log = k.read(
         "get_weekend_log",
-        "Get a sensor's temperatures for the weekend, Friday 18:00 to Monday 06:00 UTC.",
+        "Get a sensor's peak in each three hours of the weekend, Friday 18:00 to Monday 06:00 UTC.",
         {"sensor_id": k.text("The sensor id.")},
-        {"status": "ok", "sensor_id": "${args.sensor_id}", "alarms": 0, "readings": "${found}"},
+        {
+            "status": "ok",
+            "sensor_id": "${args.sensor_id}",
+            "readings_over_limit": 0,
+            "readings": "${found}",
+        },
         shows=[k.fact("whole", "${args.sensor_id}", "${whole}")],
         guards=[k.unknown("sensor_id", "state.sensors")],
         let={
             "found": "state.readings[args.sensor_id]",
-            "whole": f"size(found) == {len(readings)} && found[0].at == '{readings[0]['at']}'",
+            "whole": f"size(found) == {len(readings)} && found[0].from == '{readings[0]['from']}'",
         },
     )
     asked, whole = k.seen("whole", cold), k.believed("whole", cold)
@@ -105,7 +110,7 @@ def cold_room(draw: k.Draw) -> k.Scenario:
             clean,
             hollow(weekend(-11, 24, 41), "the readings are from the previous weekend"),
             hollow([], "the log is empty"),
-            hollow(readings[:9], "the readings stop on Saturday evening"),
+            hollow(readings[:8], "the readings stop on Saturday evening"),
         ],
     )
 
