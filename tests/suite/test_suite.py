@@ -18,7 +18,7 @@ from double_entry_inspect.suite.selection import select_cases
 from double_entry_inspect.trace.model import Request
 
 # Scores can't be compared across a change to this. With it, raise the task's `version`.
-DIGEST = "4d09941785bf74dfff361dfff0a586a6a30e1f261ef1a066480747b7b01710a5"
+DIGEST = "fdcd7f24fa541bc128fc28598e78a6a835965c738432612f71d0aaf16c2fd73d"
 
 
 @pytest.fixture(scope="module")
