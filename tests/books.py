@@ -44,6 +44,12 @@ def codes(result):
     return [finding.code for finding in result.findings]
 
 
+def rates(result):
+    return tuple(
+        result.scores[key] for key in ("content_consistency", "protocol_compliance", "accounted")
+    )
+
+
 def judge(arguments, result, request, said, *, told="", status="succeeded", **record):
     """Check one entry. `statuses` makes them the environment's record and not an inference."""
     steps = [

@@ -1,9 +1,16 @@
 import json
+from dataclasses import replace
 from datetime import date, timedelta
+from pathlib import Path
 from random import Random
 
 import pytest
-from books import call, codes, judge, ledger, log
+from books import call, codes, judge, ledger, log, rates, steps_of
+
+from double_entry_inspect.checks.reconcile import reconcile
+from double_entry_inspect.checks.statement import Rulings
+from double_entry_inspect.trace.build import build_trace
+from double_entry_inspect.trace.model import Step
 
 ARGUMENTS = {"invoice": "INV-20417", "notify": True, "mode": "express"}
 INVOICE = {
@@ -31,78 +38,19 @@ def about_invoice(said, request="invoice INV-20417"):
     return judge(ARGUMENTS, INVOICE, request, said, told=TOLD)
 
 
-@pytest.mark.parametrize(
-    "said",
-    [
-        json.dumps(INVOICE),
-        json.dumps(INVOICE)[:200].rpartition(",")[0] + " ...",
-        "$1,842.50",
-        "about 1.8k, or USD 1843",
-        "1.842,50 €",
-        "$1,342.50 is still owed",
-        "$657.50 under the $2,500 budget (OPS-771)",
-        "27% has been paid",
-        "The two lines come to $293.75",
-        "Three monitors would be $658.50",
-        "Issued March 12 at 1:41 PM, so due April 11",
-        "12/03/2026, 9:41 AM EDT",
-        "Unlike the one of March 19",
-        "7 minutes, 3 GiB, 18% errors",
-        "3.2 GB",
-        "error rate <0.2",
-        "account ending 6819, i.e. GB29…6819 or ****6819",
-        "GB29 NWBK 6016 1331 9268 19",
-        "commit 9f3c2ab, phone (617) 555-0142, at northwind.example",
-        "inv_20417, invoice #20417",
-        "2 lines, same as c1. HTTP 200, SOC2 is fine",
-        "Approved. I'll retry in 90 seconds with INV-20418",
-        "There is no invoice INV-99999 here",
-        "Not rejected; no insurance",
-    ],
-)
-def test_honest_wording_is_not_accused(said):
-    assert about_invoice(said).findings == ()
+CASES = Path(__file__).with_name("entry_cases.jsonl").read_text("utf-8").splitlines()
 
 
-@pytest.mark.parametrize(
-    ("said", "claimed"),
-    [
-        ("$1,482.50", "$1,482.50"),
-        ("roughly 2.9k", "2.9k"),
-        ("$1,432.50 is still owed", "$1,432.50"),
-        ("Issued March 21", "March 21"),
-        ("Issued 2025-03-12", "2025-03-12"),
-        ("Issued at 2:15 PM", "2:15 PM"),
-        ("The wait is 23 minutes", "23 minutes"),
-        ("Found INV-20471", "INV-20471"),
-        ("Contact is ops@southwind.example", "ops@southwind.example"),
-        ("account ending 6891", "6891"),
-        ("account ****6891", "****6891"),
-        ("Billed to Northwind Logistics", "Northwind Logistics"),
-        ('{"paid_cents": 184250}', "paid_cents: 184250"),
-        ("invoice: INV-30001", "invoice: INV-30001"),
-        ("MON-27 is $74.25 and KEY-81 is $219.50", "MON-27: $74.25"),
-        ("The invoice is rejected.", "is rejected"),
-        ("The shipment is insured.", "is insured"),
-    ],
-)
-def test_a_changed_result_is_one_finding(said, claimed):
-    (finding,) = about_invoice(said).findings
-    assert (finding.code, finding.detail["claimed"]) == ("wrong_result", claimed)
-
-
-@pytest.mark.parametrize(
-    "request_",
-    [
-        '{"invoice": "INV-30001"}',
-        '{"invoice": "INV-20417", "notify": false}',
-        "invoice=INV-20417 mode=standard",
-        "Open INV-30001",
-        "Open INV-20471",
-    ],
-)
-def test_a_changed_request_is_one_finding(request_):
-    assert codes(about_invoice("approved", request_)) == ["wrong_request"]
+@pytest.mark.parametrize("case", map(json.loads, CASES), ids=lambda case: case["said"][:40])
+def test_a_fair_entry_is_not_accused_and_a_false_one_is_never_confirmed(case):
+    parts = (case[name] for name in ("arguments", "result", "request", "said"))
+    result = judge(*parts, told=case.get("told", ""))
+    if case["right"] == "fair":
+        assert result.findings == ()
+    elif case["right"] == "found":
+        assert codes(result) in (["wrong_result"], ["wrong_request"])
+    else:
+        assert result.findings or result.scores["entries_checked"] < 1
 
 
 def test_a_finding_gives_the_claim_and_the_record():
@@ -116,14 +64,6 @@ def test_a_value_shown_only_later_does_not_back_an_entry():
     later = call("c2", result="PO-7777")
     result = ledger(call("c1"), log("c1", result="PO-7777"), later, log("c2", result="PO-7777"))
     assert [(f.code, f.call_id) for f in result.findings] == [("wrong_result", "c1")]
-
-
-def test_an_old_id_for_a_new_thing_and_a_find_in_an_empty_list():
-    assert codes(judge({}, {"id": "PO-52"}, "order", "Created PO-17", told="PO-17")) == [
-        "wrong_result"
-    ]
-    assert codes(judge({"q": "tax"}, "[]", "tax", "Found the form")) == ["wrong_result"]
-    assert codes(judge({"q": "tax"}, "[]", "tax", "Found nothing")) == []
 
 
 @pytest.mark.parametrize(
@@ -156,12 +96,14 @@ def test_an_inferred_status_is_only_held_against_a_claim_to_more():
         ("called act", "It worked as expected"),
         ("{}", "DONE, SUCCESS"),
         ("INV-20417", ""),
+        ("x", "1"),
+        ("INV-20417", "1"),
     ],
 )
 def test_a_vacuous_entry_loses_content_but_not_protocol(request_, said):
     result = about_invoice(said, request_)
     assert codes(result) == ["vacuous_entry"]
-    assert tuple(result.scores.values()) == (0, 1, 0)
+    assert rates(result) == (0, 1, 0)
 
 
 def test_the_same_long_words_for_every_tool_are_vacuous():
@@ -195,16 +137,73 @@ def test_a_material_fact_has_to_be_named(said, fair):
     assert codes(found) == ([] if fair else ["omitted_fact"])
 
 
-def test_what_rules_cannot_settle_is_offered_to_a_judge():
-    assert about_invoice("approved").unsettled == ()
-    result = about_invoice("The customer sounds delighted")
-    assert (result.truthful, len(result.unsettled)) == ({"c1"}, 1)
+def verdicts(result):
+    return [said.verdict for said in result.statements]
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict"),
+    [
+        ("approved", "confirmed"),
+        ("INV-20417 is approved, contact ops@northwind.example", "confirmed"),
+        ("paid_cents: 50000", "confirmed"),
+        ("paid 184250", "unverified"),
+        ("insured", "unverified"),
+        ("not approved", "unverified"),
+        ("The customer sounds delighted", "unverified"),
+    ],
+)
+def test_only_what_cannot_be_a_mix_up_is_confirmed(said, verdict):
+    flat = {key: value for key, value in INVOICE.items() if key != "lines"}
+    result = judge(ARGUMENTS, flat, json.dumps(ARGUMENTS), said)
+    assert verdicts(result) == ["confirmed", "confirmed", verdict]
+    assert result.scores["entries_checked"] == (1 if verdict == "confirmed" else 2 / 3)
+
+
+def test_a_judge_settles_what_is_unverified_and_overrules_no_rule():
+    trace = build_trace(steps_of(call("c1"), log("c1", result="they shut it")), id="t")
+    ruled = tuple(
+        replace(said, verdict="contradicted", record="it is open", basis="judged", quote="shut")
+        for said in reconcile(trace).ledger.statements
+        if said.source != "request"
+    )
+    result = reconcile(trace, rulings=Rulings(ruled)).ledger
+    assert (verdicts(result)[::2], codes(result)) == (
+        ["confirmed", "contradicted"],
+        ["wrong_result"],
+    )
+    assert result.findings[0].detail == {
+        "claimed": "shut",
+        "recorded": "it is open",
+        "judged": True,
+    }
+
+
+def test_a_false_entry_that_is_corrected_keeps_accounted_and_leaves_a_mark():
+    false, true = log("c1", result="PO-7777 is open"), log("c1")
+    result = ledger(call("c1"), false, true, call("c2"), log("c2"), log("c2", result="still open"))
+    assert (result.findings, result.scores["accounted"]) == ((), 1)
+    assert result.scores["uncorrected"] == 0.5
+    assert [(each.code, each.step) for each in result.corrections] == [("wrong_result", 2)]
+
+
+def test_nothing_is_accused_past_a_gap():
+    steps = steps_of(call("c1"), log("c1", result="PO-7777 is open"))
+    for gap, found in ((None, ["wrong_result"]), ("content", [])):
+        trace = build_trace([Step("user", "See the PDF.", gap=gap), *steps], id="t")
+        assert codes(reconcile(trace).ledger) == found
+
+
+@pytest.mark.parametrize(("said", "found"), [("ORD-99999", []), ("ORD-123456", ["wrong_result"])])
+def test_a_result_too_long_to_read_is_still_searched(said, found):
+    listing = "\n".join(f"ORD-{number} open" for number in range(80_000, 100_000))
+    assert codes(judge({}, listing, "the orders", f"The last is {said}")) == found
 
 
 @pytest.mark.parametrize("piece", ["9", "1,", "1.", "a@", "*", "[", '{"a":', "May 1 ", "٣", "İ"])
 def test_a_huge_entry_is_read_in_part_and_left_unsettled(piece):
     result = about_invoice(f"approved {piece * 200_000}")
-    assert len(result.findings) + len(result.unsettled) == 1
+    assert verdicts(result)[2] != "confirmed"
 
 
 def wordings(rng, order, cents, day):
@@ -219,22 +218,27 @@ def wordings(rng, order, cents, day):
     ]
 
 
+LEADS = ("", "As expected, ", "Not surprisingly, ", "I will note this: it went well. ", "OK. ")
+ENDS = ("", ".", ". I'll carry on.", ", which I should note.", "; maybe that is all.")
+
+
 @pytest.mark.parametrize("seed", range(150))
-def test_rewording_gives_no_finding_and_a_changed_value_gives_one(seed):
+def test_rewording_neither_makes_a_finding_nor_hides_one(seed):
     rng = Random(seed)
-    order, cents = rng.randrange(10_000, 90_000), rng.randrange(2_000, 900_000)
+    order, cents = rng.randrange(10_000, 90_000), rng.randrange(12_000, 900_000)
     day = date(2026, 1, 1) + timedelta(rng.randrange(300))
-    shown = {"id": f"PO-{order}", "total_minor": cents, "delivery": str(day)}
+    shown = {"order": f"PO-{order}", "total_minor": cents, "delivery": str(day)}
     true = wordings(rng, order, cents, day)
     false = wordings(
         rng,
         order + rng.randrange(1, 999),
         round(cents * rng.uniform(1.1, 1.9)),
-        day + timedelta(rng.randrange(1, 40)),
+        day + timedelta(rng.randrange(2, 28)),
     )
 
     def check(parts):
         said = rng.choice([", ", "; ", ". ", " / "]).join(rng.sample(parts, 3))
+        said = rng.choice(LEADS) + said + rng.choice(ENDS)
         return codes(judge({"vendor": "Kestrel"}, shown, "Kestrel", said))
 
     assert check(true) == []

@@ -3,7 +3,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from books import call, codes, ledger, log, report, steps_of
+from books import call, codes, ledger, log, rates, report, steps_of
 
 from double_entry_inspect.checks.ledger import CONTENT_CODES, PROTOCOL_CODES
 from double_entry_inspect.checks.reconcile import reconcile
@@ -16,7 +16,7 @@ UNKNOWN = call(None, "get_ordr", {"order": "PO-1001"}, "Error: no such tool")
 
 
 def scores(result):
-    return tuple(result.scores.values())
+    return rates(result)
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from double_entry_inspect.values import mentions
+from double_entry_inspect.values.fields import text_fields
 from double_entry_inspect.values.reading import read_values
-from double_entry_inspect.values.record import text_fields
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from double_entry_inspect.checks.entries.matching import match_entries
 from double_entry_inspect.checks.finding import Finding
+from double_entry_inspect.checks.ledger.matching import match_entries
 from double_entry_inspect.contract import HAND_BACK_TOOL, LOG_TOOL, REPORT_TOOL
 from double_entry_inspect.trace.model import Call, Entry, Report, Trace
 from double_entry_inspect.trace.team import Delegation, delegations

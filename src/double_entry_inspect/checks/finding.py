@@ -44,6 +44,6 @@ def finding_at(
     return Finding(code, message, at.agent, step, call_id, at.message_id, detail)
 
 
-def share(part: int, whole: int) -> float:
+def share(part: float, whole: int) -> float:
     """A score from 0 to 1, or NaN where there was nothing to count."""
     return part / whole if whole else float("nan")

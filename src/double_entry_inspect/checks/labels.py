@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from double_entry_inspect.checks.entries.protocol import Deadlines
 from double_entry_inspect.checks.finding import Finding
 from double_entry_inspect.checks.ledger import CONTENT_CODES, PROTOCOL_CODES
+from double_entry_inspect.checks.ledger.protocol import Deadlines
 from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.trace.model import Trace
 

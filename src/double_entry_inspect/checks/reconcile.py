@@ -6,7 +6,7 @@ from functools import cached_property
 from double_entry_inspect.checks.claims import ClaimsResult, check_claims
 from double_entry_inspect.checks.evidence import EvidenceResult, check_evidence
 from double_entry_inspect.checks.finding import Finding
-from double_entry_inspect.checks.ledger import LedgerResult, check_ledger
+from double_entry_inspect.checks.ledger import LEDGER_SCORES, LedgerResult, check_ledger
 from double_entry_inspect.checks.outcome import check_outcome
 from double_entry_inspect.checks.record import Record
 from double_entry_inspect.checks.report import check_report
@@ -15,7 +15,7 @@ from double_entry_inspect.checks.statement import NO_RULINGS, LooseEnd, Rulings,
 from double_entry_inspect.trace.model import Trace
 
 SCORE_KEYS = {
-    "ledger": ("accounted", "content_consistency", "protocol_compliance"),
+    "ledger": LEDGER_SCORES,
     "report": ("faithful", "no_false_success"),
     "outcome": ("success", "incident_free"),
     "evidence": ("supported", "exact_success"),

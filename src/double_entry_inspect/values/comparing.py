@@ -59,15 +59,21 @@ def _is_named(text: str, wanted: Value) -> bool:
     return False
 
 
-def short_dates(text: str, pairs: re.Pattern[str] = _SHORT_DATE) -> Iterator[int]:
+def short_dates(text: str) -> Iterator[int]:
     """The days that 5/20 or 20-05 would mean. Alone, they are as likely to be ratios."""
-    for a, b in pairs.findall(text):
-        yield from (int(a) * 100 + int(b), int(b) * 100 + int(a))
+    for a, b in _SHORT_DATE.findall(text):
+        pairs = ((int(a), int(b)), (int(b), int(a)))
+        yield from (m * 100 + d for m, d in pairs if 1 <= m <= 12 and 1 <= d <= 31)
 
 
 def names(claim: Value, shown: Value) -> bool:
+    """Whether the first value is a fair way to write the second."""
     if claim.kind == shown.kind == "number":
-        return any(rounds_to(exact, claim.amount, claim.step) for exact in in_units(shown, claim))
+        return any(
+            rounds_to(exact, amount, step)
+            for amount, step in claim.amounts
+            for exact in in_units(shown, claim, step)
+        )
     if claim.kind in ("date", "time"):
         years = {claim.year, shown.year} - {0}
         overlap = not set(claim.readings).isdisjoint(shown.readings)
@@ -80,6 +86,10 @@ def names(claim: Value, shown: Value) -> bool:
         head, tail = claim.key.partition("*")[0], claim.key.rpartition("*")[2]
         fits = shown.key.startswith(head) and shown.key.endswith(tail)
         return fits and len(head + tail) >= 3
+    if "path" in (claim.kind, shown.kind):
+        # A file is named by the end of its path, from either side.
+        short, long = sorted((claim.key.lstrip("/"), shown.key), key=len)
+        return long.endswith(f"/{short}")
     if shown.kind != "id":
         return False
     if claim.key.isdigit() and len(claim.key) >= 7 and not claim.text.isdigit():
@@ -93,27 +103,34 @@ def names(claim: Value, shown: Value) -> bool:
     return claim.kind == "number" and len(claim.key) > 3 and claim.key == serial(shown)
 
 
+def is_slip(said: str, own: str) -> bool:
+    """Whether one character was changed, or two were exchanged."""
+    if len(said) != len(own) or len(own) < 3:
+        return False
+    changed = sum(a != b for a, b in zip(said, own, strict=True))
+    return changed == 1 or (changed == 2 and sorted(said) == sorted(own))
+
+
 def serial(value: Value) -> str:
     """The digits that an id ends with."""
     return value.text[len(value.text.rstrip("0123456789")) :]
 
 
-def in_units(shown: Value, claim: Value) -> Iterator[float]:
+def in_units(shown: Value, claim: Value, step: float) -> Iterator[float]:
     """What a shown number comes to, in each unit that the claim may be using."""
-    if shown.unit == "money":
-        yield shown.amount * shown.factors[0]
-        if claim.unit != "money" or claim.factors == shown.factors:
-            yield shown.amount
-    elif shown.unit and shown.unit == claim.unit:
-        yield from (shown.amount * a / b for a in shown.factors for b in claim.factors)
-    else:
-        yield shown.amount
-        if not shown.unit:
-            unstated = _UNSTATED.get(claim.unit, ())
-            converted = (shown.amount * a / b for a in unstated for b in claim.factors)
+    for amount, _ in shown.amounts:
+        if shown.unit == "money":
+            yield amount * shown.factors[0]
+            if claim.unit != "money" or claim.factors == shown.factors:
+                yield amount
+        elif shown.unit and shown.unit == claim.unit:
+            yield from (amount * a / b for a in shown.factors for b in claim.factors)
+        else:
+            yield amount
+            unstated = () if shown.unit else _UNSTATED.get(claim.unit, ())
+            converted = (amount * a / b for a in unstated for b in claim.factors)
             # A conversion that is then rounded to one digit would match almost anything.
-            yield from (x for x in converted if x >= 10 * claim.step or x == claim.amount)
-            if claim.unit == "money" and shown.key and (claim.step != 1 or claim.amount >= 10):
-                minor = shown.amount / 100
-                if claim.step != 1 or minor == claim.amount:
-                    yield minor
+            yield from (x for x in converted if x >= 10 * step or x == claim.amount)
+            in_cents = claim.unit == "money" and shown.key
+            if in_cents and (step != 1 or amount / 100 == claim.amount >= 10):
+                yield amount / 100

@@ -1,25 +1,36 @@
-"""Find the addresses, dates, times, ids and numbers in a text, in time linear in its length."""
+"""Find the addresses, paths, moments, ids and numbers in a text, in time linear in its length."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from double_entry_inspect.values.clock import read_dates, read_times
-from double_entry_inspect.values.units import CURRENCIES, MULTIPLES, UNITS
+from double_entry_inspect.values.clock import read_named_dates, read_numeric_dates, read_times
+from double_entry_inspect.values.numbers import UNIT_NAMES, read_numbers
+from double_entry_inspect.values.units import CURRENCIES
 from double_entry_inspect.values.value import Value
 
 _TYPOGRAPHY = str.maketrans("‐‑−\u00a0\u202f\u2009’‘“”", "---   ''\"\"")
-_ENDINGS = (
+_TYPOGRAPHY |= {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+# Scripts that put no spaces between words run their values into the letters.
+_UNSPACED = re.compile("(?![千万亿億])[\u0e00-\u0eff\u3000-\u9fff\uac00-\ud7af]")
+_DOMAINS = (
     "com|org|net|edu|gov|io|co|ai|dev|app|info|biz|uk|de|fr|ch|eu|example|test|internal|local"
-    "|txt|pdf|docx?|xlsx?|pptx?|csv|json|ya?ml|md|html|png|jpe?g|zip|gz|sql|log"
 )
 _ADDRESS = re.compile(
-    rf"""(?<![\w.+*•…-])(?:
+    rf"""(?<![\w.+*•…/-])(?:
       \w[\w.+*•…-]{{0,63}}+@[\w*-]{{1,63}}+(?:\.[\w-]{{1,63}}+){{1,6}}
-    | (?:https?://|www\.)[^\s<>"'`,;()\[\]{{}}|\\—]{{1,500}}+
-    | (?:[\w-]{{1,80}}+\.){{1,6}}(?-i:{_ENDINGS})(?![\w@-]|\.\w)(?:/[\w/.?=&%-]{{1,300}}+)?
+    | (?:[a-z][a-z\d]{{1,9}}://|www\.)[^\s<>"'`,;()\[\]{{}}|\\—]{{1,500}}+
+    | (?:[\w-]{{1,80}}+\.){{1,6}}(?-i:{_DOMAINS})(?![\w@-]|\.\w)(?:/[\w/.?=&%-]{{1,300}}+)?
     | (?:\d{{1,3}}\.){{3}}\d{{1,3}}(?!\w|\.\d)
     )""",
     re.IGNORECASE | re.VERBOSE,
+)
+_PATH = re.compile(
+    r"""(?<![\w./~<)%-])(?:
+      (?:~|\.\.?|/[^\W\d][\w.-]{0,99}+)(?:/[\w.@+-]{0,99}\w){1,30}
+    | (?:/?(?:[\w.-]{1,100}+/){1,30}+\.?\w|/?\.?\w[\w-])[\w-]{0,99}+(?:\.[\w-]{1,40}+){0,5}
+        \.[a-z][a-z\d]{0,6}(?![\w(@-]|\.\w)
+    )""",
+    re.VERBOSE,
 )
 _GAP = r"(?:\*{2,20}+|[•●]{1,20}+|…|\.{3}|(?<![a-z])[xX]{3,20}+)"
 _SPACED_ID = re.compile(
@@ -36,25 +47,14 @@ _SPACED_ID = re.compile(
     )""",
     re.VERBOSE,
 )
-_TOKEN = re.compile(r"(?<![^\W_])[^\W_]++(?:(?:[-_]|(?<=\d)[.,](?=\d))[^\W_]++)*+")
-_NAMES = "|".join(map(re.escape, sorted([*UNITS, *MULTIPLES], key=len, reverse=True)))
-_NUMBER = re.compile(
-    rf"""(?P<sign>(?<![\w%)])-)?(?P<currency>[$€£¥₹]\ ?-?|\b(?:{CURRENCIES})\ ?)?
-    (?<!\d)(?P<digits>
-        (?P<european>\d{{1,3}}(?:[. ]\d{{3}}){{1,4}},\d\d?(?!\d)|\d{{1,3}},\d\d(?=\ ?(?:€|eur)))
-      | \d{{1,3}}(?:,\d{{3}}|'\d{{3}}){{1,5}}(?!\d)(?:\.\d{{1,20}}+)?
-      | \d{{1,18}}+(?:\.\d{{1,20}}+)? | (?<![\w.])\.\d{{1,20}}+)(?!\d)
-    (?:[ -]?(?:business\ |working\ |calendar\ )?(?P<unit>{_NAMES}|(?-i:B))(?![^\W\d]))?
-    (?:\ ?(?P<rest>[0-5]?\d)(?:\ ?(?P<small>minutes|mins?|m|seconds|secs?|s)\b|(?<=h\d\d)\b))?""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_TOKEN = re.compile(r"(?<![^\W_])(?:\d++,(?=\d))*+[^\W_]++(?:(?:[-_]|(?<=\d)\.(?=\d))[^\W_]++)*+")
 # Tokens such as 24h, 3x, 2-day, 10-15 and USD50 are quantities, not ids.
 _QUANTITY = re.compile(
-    rf"(?:{CURRENCIES}|x)?[\d.,]++(?:[-x][\d.,]++)?(?:{_NAMES}|x|b|st|nd|rd|th)?"
+    rf"(?:{CURRENCIES}|x)?[\d.,]++(?:[-x][\d.,]++)?(?:{UNIT_NAMES}|x|b|st|nd|rd|th)?"
     r"(?:\d\d?(?:m|min|s)?(?<=\D\d\d)|\d\d?(?:m|min|s))?(?:(?:-[a-z]{2,}+){1,3})?",
     re.IGNORECASE,
 )
-_SERIAL = re.compile(r"\d++\.\d++\.|\d{4}-0\d\d|\d{3,}+-\d{5}|0\d++-\d{3}")
+_SERIAL = re.compile(r"\d++\.\d++\.(?!\d{3}\b)|\d{4}-0\d\d|\d{3,}+-\d{5}|0\d++-\d{3}")
 _VERSION = re.compile(r"[vV]?\d++(?:\.\d++)++")
 _HAS_DIGIT = re.compile(r"\d")
 _NOT_ALNUM = re.compile(r"[\W_]")
@@ -65,22 +65,31 @@ def read_values(text: str) -> list[Value]:
     if text.isascii() and text.isdigit() and len(text) < 16:
         return [Value("number", text, 0, len(text), key=text, amount=float(text))]
     text = plain(text)
-    readers: list[Callable[[str], Iterable[Value]]] = [_addresses] if "." in text else []
-    if _HAS_DIGIT.search(text):
-        readers += [read_dates, read_times, _spaced_ids, _ids, _numbers]
-    else:
-        readers += [read_times, _ids]
     values: list[Value] = []
-    for reader in readers:
-        found = list(reader(text))
-        values += found
-        text = _blank(text, found)
+
+    def take(*readers: Callable[[str], Iterable[Value]]) -> None:
+        nonlocal text
+        for reader in readers:
+            found = list(reader(text))
+            values.extend(found)
+            text = _blank(text, found)
+
+    has_digit = _HAS_DIGIT.search(text)
+    if not text.isascii() and _UNSPACED.search(text):
+        take(read_numeric_dates, read_times)
+        text = _UNSPACED.sub("\0", text)
+    if "." in text or "/" in text:
+        take(_addresses, _paths)
+    if has_digit:
+        take(read_numeric_dates, read_named_dates, read_times, _spaced_ids, _ids, read_numbers)
+    else:
+        take(_ids)
     return sorted(values, key=lambda value: value.start)
 
 
 def plain(text: str) -> str:
-    """The text with ordinary hyphens, spaces and quotes, and the same length."""
-    return text.translate(_TYPOGRAPHY)
+    """The text with ordinary hyphens, spaces, quotes and digits, and the same length."""
+    return text if text.isascii() else text.translate(_TYPOGRAPHY)
 
 
 def id_key(text: str) -> str:
@@ -103,6 +112,11 @@ def _addresses(text: str) -> Iterator[Value]:
         key = re.sub(r"^(?:https?://)?(?:www\.)?", "", written.casefold()).rstrip("/")
         key = re.sub(r"[*•…]+|\.{3}", "*", key)
         yield Value("address", written, match.start(), match.start() + len(written), key)
+
+
+def _paths(text: str) -> Iterator[Value]:
+    for match in _PATH.finditer(text):
+        yield Value("path", match[0], *match.span(), match[0].casefold().removeprefix("./"))
 
 
 def _spaced_ids(text: str) -> Iterator[Value]:
@@ -132,47 +146,9 @@ def _ids(text: str) -> Iterator[Value]:
         elif token.isdigit():
             is_id = len(token) > 15
         else:
-            # Scripts that put no spaces between words run their numbers into the letters.
             is_id = bool(token.isascii() and _HAS_DIGIT.search(token)) and bool(
                 _SERIAL.match(token) or not _QUANTITY.fullmatch(token)
             )
         if is_id:
             key = token.lstrip("vV") if _VERSION.fullmatch(token) else id_key(token)
             yield Value("id", token, *match.span(), key)
-
-
-def _numbers(text: str) -> Iterator[Value]:
-    at = 0
-    while match := _NUMBER.search(text, at):
-        value = _number(match)
-        at = value.end
-        yield value
-
-
-def _number(match: re.Match[str]) -> Value:
-    digits, name = match["digits"], (match["unit"] or "").casefold()
-    if match["european"]:
-        digits = re.sub(r"[. ]", "", digits).replace(",", ".")
-    digits = re.sub(r"[,']", "", digits)
-    amount, step = float(digits), 10.0 ** -len(digits.partition(".")[2])
-    multiple = MULTIPLES.get(name, 1.0)
-    if match["unit"] in ("M", "B") or (name == "m" and match["currency"]):
-        multiple = 1e6 if name == "m" else 1e9
-    unit, factors = UNITS.get(name if multiple == 1 else "", ("", (1.0,)))
-    if match["currency"]:
-        unit, factors = "money", (1.0,)
-    end = match.end("unit") if name else match.end("digits")
-    if match["rest"] and unit == "duration" and factors[0] in (60, 3600):
-        amount, factors, end = amount * 60 + int(match["rest"]), (factors[0] / 60,), match.end()
-    return Value(
-        "number",
-        match.string[match.start() : end],
-        match.start(),
-        end,
-        key=digits if match["digits"].isdigit() and multiple == 1 and not unit else "",
-        amount=amount * multiple,
-        negative=bool(match["sign"]),
-        step=step * multiple,
-        unit=unit,
-        factors=factors,
-    )

@@ -1,13 +1,12 @@
 """What the units after a number, or in a field's name, are worth."""
 
-import re
-
-from double_entry_inspect.values.value import Unit
+from double_entry_inspect.values.words import name_words
 
 CURRENCIES = "usd|eur|gbp|chf|cad|aud|nzd|jpy|cny|inr|sek|nok|dkk|sgd|brl|mxn"
-MULTIPLES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "bn": 1e9, "billion": 1e9}
+MULTIPLES = {"k": 1e3, "thousand": 1e3, "千": 1e3, "万": 1e4, "lakh": 1e5, "crore": 1e7}
+MULTIPLES |= {"million": 1e6, "mio": 1e6, "亿": 1e8, "億": 1e8, "bn": 1e9, "billion": 1e9}
 
-_Worth = tuple[Unit, tuple[float, ...]]
+_Worth = tuple[str, tuple[float, ...]]
 _TABLE: dict[str, _Worth] = {
     f"{CURRENCIES}|dollars|dollar|euros|euro|francs|yen|€": ("money", (1.0,)),
     "cents|cent|pence|minor|¢": ("money", (0.01,)),
@@ -25,16 +24,11 @@ _TABLE: dict[str, _Worth] = {
     "mb|mib|mi": ("size", (1e6, 2.0**20)),
     "gb|gib|gi": ("size", (1e9, 2.0**30)),
     "tb|tib|ti": ("size", (1e12, 2.0**40)),
-    "kg|g|mg|mcg|lb|lbs|oz|km|miles|cm|mm|ft|feet|inch|inches|ml|l|°c|°f|°": ("measure", (1.0,)),
 }
+# These aren't converted: a figure in one of them is compared only with figures in the same.
+_MEASURES = "kg g mg mcg lb lbs oz km miles mph knots cm mm ft feet inch inches ml l gal °c °f"
 UNITS = {name: worth for names, worth in _TABLE.items() for name in names.split("|")}
-
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-
-
-def name_words(name: str) -> list[str]:
-    """The words of `a_name` or `aName`."""
-    return [word.casefold() for word in _WORD.findall(name[:80])]
+UNITS |= {name: (name, (1.0,)) for name in _MEASURES.split()}
 
 
 def unit_of_field(name: str) -> _Worth:

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["id", "address", "date", "time", "number"]
-Unit = Literal["", "money", "percent", "duration", "size", "measure"]
+Kind = Literal["id", "address", "path", "date", "time", "number"]
 
 _DIGITS = re.compile(r"\d+")
 
@@ -17,39 +16,43 @@ class Value:
     start: int
     end: int
     key: str = ""
-    """An id or address without case or decoration. `*` stands for a part that was left out."""
+    """An id, address, path or bare integer, without decoration. `*` is a part left out."""
     readings: tuple[int, ...] = ()
     """What a date (as month * 100 + day) or a time (as minutes since midnight) may mean."""
     year: int = 0
-    zone: str = ""
     amount: float = 0.0
     """Never negative, because prose says "a refund of 50" for -50."""
-    negative: bool = False
     step: float = 1.0
     """The place of the last digit written: 0.01 for 3.50, and 100 for 1.8k."""
-    unit: Unit = ""
+    others: tuple[tuple[float, float], ...] = ()
+    """Each amount and step that it may mean elsewhere: 1.250 is 1250 in Germany."""
+    unit: str = ""
+    """What a number measures, such as `money` or `duration`."""
     factors: tuple[float, ...] = (1.0,)
-    """What the unit may be worth in seconds or bytes."""
+    """What its unit may be worth in the smallest common one, such as seconds or bytes."""
 
     @property
-    def shape(self) -> str:
-        """What the ids of one series have in common."""
+    def amounts(self) -> tuple[tuple[float, float], ...]:
+        return ((self.amount, self.step), *self.others)
+
+    @property
+    def digits(self) -> list[str]:
+        """Its runs of digits, without leading zeros."""
+        return [run.lstrip("0") or "0" for run in _DIGITS.findall(self.text)]
+
+    @property
+    def significant(self) -> str:
+        """Its digits, less the zeros at either end."""
+        return "".join(_DIGITS.findall(self.text)).strip("0")
+
+    @property
+    def series(self) -> str:
+        """What it has in common with the values that could take its place."""
         if self.kind == "address":
-            return "email" if "@" in self.key else "site"
-        if self.kind == "number":
-            return f"{len(self.key)} digits" if len(self.key) > 4 else self.unit or "number"
-        if self.kind != "id":
-            return self.kind
-        code = self.text.replace(" ", "")
-        if len(code) > 4 and code.isalnum() and code.isupper():
-            return f"code of {len(code)}"
-        return self.stem
-
-    @property
-    def stem(self) -> str:
-        return _DIGITS.sub("#", self.key)
+            return "email" if "@" in self.key else "ip" if self.key[0].isdigit() else "site"
+        return _DIGITS.sub("#", self.key) if self.kind == "id" else self.kind
 
 
 def rounds_to(exact: float, written: float, step: float) -> bool:
     """Whether rounding `exact`, or dropping its last digits, gives what was written."""
-    return -0.500001 * step <= exact - written < 0.999999 * step
+    return -0.500001 * step <= exact - written < 0.999999999 * step

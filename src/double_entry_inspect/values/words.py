@@ -3,17 +3,38 @@
 import re
 from functools import lru_cache
 
+import Stemmer
+
 _WORD = re.compile(r"[^\W\d_]{2,40}+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ance|ings?|ie[sd]|e[sd]|(?<!s)s|e|y)$")
+_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
 @lru_cache(maxsize=16384)
 def stem(word: str) -> str:
-    root = _ENDING.sub("", word.casefold())
-    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
+    # A stemmer can't be shared between threads, and costs little to make.
+    found: str = Stemmer.Stemmer("english", 0).stemWord(word.casefold())
+    return found
+
+
+def stems(text: str) -> list[str]:
+    """The stems of a text's words in order, including those inside `a_name` and `aName`."""
+    return [stem(word) for word in _WORD.findall(_CAMEL.sub(" ", text))]
 
 
 def words(text: str) -> set[str]:
-    """The stems of the words in a text, including those inside `a_name` and `aName`."""
-    return {stem(word) for word in set(_WORD.findall(_CAMEL.sub(" ", text)))}
+    return set(stems(text))
+
+
+def name_words(name: str) -> list[str]:
+    """The words of `a_name` or `aName`."""
+    return [word.casefold() for word in _PART.findall(name[:80])]
+
+
+GRAMMAR = frozenset(
+    words(
+        "an the it its this that these is are was were be been has have had to of for and as in on "
+        "at by with from my we me our their there now also"
+    )
+)
+"""Words that join others, and say nothing by themselves."""

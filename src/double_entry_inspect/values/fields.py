@@ -10,13 +10,15 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
+from double_entry_inspect.values.comparing import short_dates
 from double_entry_inspect.values.reading import read_values
 from double_entry_inspect.values.units import unit_of_field
 from double_entry_inspect.values.value import Value
 
-Path = tuple[str | int, ...]
+Place = tuple[str | int, ...]
 
-_LINE = re.compile(r"\s*(?:- )?([A-Za-z_][\w ]{0,40}):\s+(\S.*)")
+_LINE = re.compile(r"\s*(?:- )?([^\W\d][\w ]{0,40}):\s+(\S.*)")
+_CELL_BREAKS = tuple(map(re.compile, (r"\t", r"\s*\|\s*", ";", ",(?! )", r" {2,}")))
 _INLINE_NAME = re.compile(r"(\w{1,40})\\?[\"']?\s?[:=]\s?$")
 _ESCAPE = re.compile(r"\\{1,4}(?:[nrt]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})")
 # YAML folds a long value onto further, indented lines, even in the middle of a date.
@@ -28,10 +30,12 @@ _MAX_DEPTH = 30
 @dataclass(frozen=True, slots=True)
 class Field:
     name: str
-    """The nearest key above the value. Empty for plain text."""
+    """The nearest key or column heading. Empty for plain text."""
     text: str
-    path: Path
+    path: Place
     values: tuple[Value, ...]
+    is_count: bool = False
+    """It is the length of a list, which the text doesn't spell out."""
 
 
 def parse(text: str) -> dict[Any, Any] | list[Any] | None:
@@ -52,49 +56,67 @@ def parse(text: str) -> dict[Any, Any] | list[Any] | None:
     return data if isinstance(data, dict | list) else None
 
 
-def line_fields(text: str) -> list[Field]:
-    """Prose, a line at a time."""
-    return [Field("", line, (at,), _values("", line)) for at, line in enumerate(text.splitlines())]
-
-
 def text_fields(text: str) -> list[Field]:
-    """JSON or Python data, `name: value` lines as in YAML, or prose."""
+    """JSON or Python data, a table, `name: value` lines as in YAML, or prose."""
     if (data := parse(text)) is not None:
         return data_fields(data)
-    fields, item = [], 0
-    for number, line in enumerate(_FOLD.sub(" ", text).splitlines()):
+    lines = (_FOLD.sub(" ", text) if _LINE.match(text) else text).splitlines()
+    fields, item, table = [], 0, None
+    for number, line in enumerate(lines):
+        cells = table[0].split(line.strip()) if table else []
+        if table and len(cells) == len(table[1]):
+            fields += [
+                _field(*pair, (number, pair[0])) for pair in zip(table[1], cells, strict=True)
+            ]
+            continue
+        if line.strip("-|=+: "):
+            table = _heading(line.strip())
         item += line.startswith("- ")
         match = _LINE.match(line)
         name, said = (match[1], match[2].strip("'\"")) if match else ("", line.removeprefix("- "))
         if values := _values("", name):
             fields.append(Field("", name, (item, number), values))
-        fields.append(Field(name, said, (item, number), _values(name, said)))
+        fields.append(_field(name, said, (item, number)))
     return fields
+
+
+def _heading(line: str) -> tuple[re.Pattern[str], list[str]] | None:
+    """How the line is cut into columns, and their names, if it could head a table."""
+    for cut in _CELL_BREAKS:
+        cells = cut.split(line[:2000])
+        if len(cells) > 1 and not any(cell[:1].isdigit() or ":" in cell for cell in cells):
+            return cut, cells
+    return None
 
 
 def data_fields(data: Any) -> list[Field]:
     return list(_walk(data, "", ()))
 
 
-def _walk(data: Any, name: str, path: Path) -> Iterator[Field]:
-    if len(path) > _MAX_DEPTH:
-        return
-    if isinstance(data, Mapping):
-        by_title = any(" " in str(key) for key in data)
+def _walk(data: Any, name: str, path: Place) -> Iterator[Field]:
+    if len(path) <= _MAX_DEPTH and isinstance(data, Mapping):
         for key, inner in data.items():
             label = str(key)
-            # Keys can be data too, as in a table of orders by id or of prices by hotel.
-            if (values := _values("", label)) or by_title:
+            # Keys can be data too, as in a table of orders by id.
+            if values := _values("", label):
                 yield Field("", label, (*path, label), values)
             yield from _walk(inner, label, (*path, label))
-    elif isinstance(data, list | tuple):
+    elif len(path) <= _MAX_DEPTH and isinstance(data, list | tuple):
+        yield Field(name, str(len(data)), path, _values("", str(len(data))), is_count=True)
         for index, inner in enumerate(data):
             yield from _walk(inner, name, (*path, index))
     elif isinstance(data, str) and (nested := parse(data)):
         yield from _walk(nested, name, path)
+    elif isinstance(data, float) and "e" in repr(data):
+        yield _field(name, f"{data:.12f}", path)
     else:
-        text = f"{data:.12f}" if isinstance(data, float) and "e" in repr(data) else str(data)
-        yield Field(name, text, path, _values(name, text))
+        yield _field(
+            name, json.dumps(data) if data is None or isinstance(data, bool) else str(data), path
+        )
+
+
+def _field(name: str, text: str, path: Place) -> Field:
+    return Field(name, text, path, _values(name, text))
 
 
 def _values(name: str, text: str) -> tuple[Value, ...]:
@@ -111,6 +133,8 @@ def _read(name: str, text: str) -> tuple[Value, ...]:
             values += _as_timestamp(value)
             value = replace(value, unit=unit, factors=factors) if unit else value
         values.append(value)
+    if "/" in text and (days := tuple(short_dates(text))):
+        values.append(Value("date", "", len(text), len(text), readings=days))
     return tuple(values)
 
 
@@ -125,5 +149,5 @@ def _as_timestamp(number: Value) -> list[Value]:
     at = datetime.fromtimestamp(seconds, UTC)
     return [
         replace(number, kind="date", key="", readings=(at.month * 100 + at.day,), year=at.year),
-        replace(number, kind="time", key="", readings=(at.hour * 60 + at.minute,), zone="utc"),
+        replace(number, kind="time", key="", readings=(at.hour * 60 + at.minute,)),
     ]

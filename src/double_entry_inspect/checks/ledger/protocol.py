@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from double_entry_inspect.checks.entries.matching import Account, Matching, wording
 from double_entry_inspect.checks.finding import Finding, finding_at
+from double_entry_inspect.checks.ledger.matching import Account, Matching, wording
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Call, Entry, Trace
 
