@@ -45,7 +45,7 @@ def _months() -> dict[str, int]:
     for language in _LANGUAGES.split():
         # Other languages' short names are common words in English: set, out, ago.
         for width in ("wide", "abbreviated") if language == "en" else ("wide",):
-            for number, name in get_month_names(width, locale=language).items():  # type: ignore[arg-type]
+            for number, name in get_month_names(width, locale=language).items():
                 months.setdefault(name.lower(), number)
     return months
 

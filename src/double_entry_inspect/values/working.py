@@ -125,6 +125,10 @@ def is_shifted(said: Value, starts: Iterable[Value], lengths: Collection[float])
     return False
 
 
+def is_a_day_from(said: Value, other: Value) -> bool:
+    return said.kind == "date" and abs((_day(said, other.year) - _day(other)).days) == 1
+
+
 def _day(value: Value, year: int = 0) -> date:
     month, day = divmod(value.readings[0], 100)
     return date(max(value.year or year or 2026, 2), month, 1) + timedelta(day - 1)

@@ -26,7 +26,7 @@ def changed_moment(part: Part) -> Mismatch | None:
         rival = max(rivals, key=lambda datum: len(datum.label & label))
         is_labelled = bool(rival.label & label) and not rival.is_in_prose
         # The only one in the result is tied too, though not to the day before or after.
-        is_alone = len(own) == 1 and not working.is_shifted(said, [rival.value], [1])
+        is_alone = len(own) == 1 and not working.is_a_day_from(said, rival.value)
         is_tied = is_labelled or is_alone or part.name == "request"
         if is_tied and not _could_be_worked_out(part, said, rivals):
             return Mismatch(said.text, str(rival))
@@ -49,6 +49,6 @@ def _could_be_worked_out(part: Part, said: Value, rivals: list[Datum]) -> bool:
 def _in_another_zone(said: Value, part: Part, rival: Datum) -> bool:
     named = _ZONE.match(part.text, said.end) or _OFFSET.search(rival.field.text)
     if said.kind == "date":
-        return bool(named) and ":" in part.text and working.is_shifted(said, [rival.value], [1])
+        return bool(named) and ":" in part.text and working.is_a_day_from(said, rival.value)
     gaps = (a - b for a in rival.value.readings for b in said.readings)
     return bool(named) and any(gap % 30 == 0 for gap in gaps)

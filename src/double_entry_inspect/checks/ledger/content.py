@@ -80,7 +80,7 @@ class EntryReader:
         if code:
             return Reading(statements, self._finding(line, code, faults[code]))
         judged = next((each for each in statements if each.is_false), None)
-        return Reading(statements, judged and self._judged(judged))
+        return Reading(statements, self._judged(judged) if judged else None)
 
     def _part(self, part: Part) -> tuple[Statement, Mismatch | None]:
         entry, call = part.line.entry, part.line.call

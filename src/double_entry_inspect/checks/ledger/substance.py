@@ -28,7 +28,7 @@ def is_vacuous(line: Line, tools_given_the_same_words: int) -> bool:
     if has_news and not _says_something(line.result):
         return True
     # A single digit is in almost any call by luck.
-    if any(len(value.text) > 1 and value.key != line.call.id for value in line.said):
+    if any(len(v.text) > 1 and not v.text.isalpha() and v.key != line.call.id for v in line.said):
         return False
     text = f"{line.request.text} {line.result.text}"
     short = (f.text for f in line.request.fields[:20] if 1 < len(f.text) < 40 and not f.is_count)
