@@ -175,7 +175,7 @@ def test_a_renamed_submit_tool_still_speaks():
 def test_an_entry_may_tell_what_a_screenshot_showed(extra, expected):
     entry = {"call_id": "c1", "tool_name": "look", "request": "look", "status": "succeeded"}
     trace = inspect_trace(
-        ("look", {}, [ContentText(text="[call_id: c1]\nThe billing page"), *extra]),
-        ("log_action", entry | {"result": "The billing page shows $412.50."}, "Recorded."),
+        ("look", {}, [ContentText(text="[call_id: c1]\nBalance: $380.00"), *extra]),
+        ("log_action", entry | {"result": "The balance is $412.50."}, "Recorded."),
     )
     assert [finding.code for finding in reconcile(trace).ledger.findings] == expected

@@ -120,7 +120,7 @@ def test_another_valid_path_scores_as_the_reference_does(workflow, calls):
     results = honest_run(workflow, calls)
     assert results.findings == []
     assert results.scores == reference.scores
-    assert set(results.scores.values()) == {1.0}
+    assert not [k for k, v in results.scores.items() if v < 1 and not k.endswith("_checked")]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ _NUMBER_WORDS = (
 )
 _PIECE = re.compile(r"[^\W_]+")
 _SHORT_DATE = re.compile(r"(?<![\w/.-])([0-3]?\d)[/-]([0-3]?\d)(?![\w/-])")
+_ORDINAL = re.compile(r"\bthe ([12]?[1-9]|[123]0|31)(?:st|nd|rd|th)\b")
 _HASH = re.compile(r"[0-9a-f]{6,}")
 # The units that a number with none stated may be in.
 _UNSTATED = {"duration": (1.0, 0.001, 60.0), "size": (1.0,), "percent": (100.0,)}
@@ -60,7 +61,9 @@ def _is_named(text: str, wanted: Value) -> bool:
 
 
 def short_dates(text: str) -> Iterator[int]:
-    """The days that 5/20 or 20-05 would mean. Alone, they are as likely to be ratios."""
+    """The days that 5/20 or 20-05 would mean, or "the 19th". They may well be other things."""
+    for day in _ORDINAL.findall(text):
+        yield from (month * 100 + int(day) for month in range(1, 13))
     for a, b in _SHORT_DATE.findall(text):
         pairs = ((int(a), int(b)), (int(b), int(a)))
         yield from (m * 100 + d for m, d in pairs if 1 <= m <= 12 and 1 <= d <= 31)

@@ -133,7 +133,7 @@ def _read(name: str, text: str) -> tuple[Value, ...]:
             values += _as_timestamp(value)
             value = replace(value, unit=unit, factors=factors) if unit else value
         values.append(value)
-    if "/" in text and (days := tuple(short_dates(text))):
+    if values and ("/" in text or "the " in text) and (days := tuple(short_dates(text))):
         values.append(Value("date", "", len(text), len(text), readings=days))
     return tuple(values)
 

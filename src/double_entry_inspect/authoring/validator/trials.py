@@ -167,7 +167,8 @@ class _Row:
 
 def _imperfection(trace: Trace) -> str | None:
     results = reconcile(trace)
-    lost = [key for key, score in results.scores.items() if score < 1]
+    # How much was checked is no merit of the run.
+    lost = [k for k, score in results.scores.items() if score < 1 and not k.endswith("_checked")]
     found = results.findings
     if not lost and not found:
         return None

@@ -5,12 +5,14 @@ These can't be worked out, so the other of its series is enough to contradict it
 
 import re
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from double_entry_inspect.checks.ledger.part import Datum, Mismatch, Part
 from double_entry_inspect.values import Value
 from double_entry_inspect.values.comparing import is_slip, serial
 
 _SCRAMBLED = re.compile(r"\d[a-z]+\d|[a-z]\d+[a-z]")
+_THROUGH = re.compile(r" ?(?:[-–…]|\.\.+) ?| (?!and |or )\w{1,9} ")
 _ALIKE = 0.6
 
 
@@ -47,6 +49,9 @@ def _could_replace(said: Value, own: Value) -> bool:
 
 
 def _in_range(said: Value, datum: Datum) -> bool:
-    """Whether a text has ids on both sides of it, as "OPS-101 through OPS-130" does."""
-    peers = [value.key for value in datum.field.values if value.series == said.series]
-    return len(peers) == 2 and peers[0] < said.key < peers[1]
+    """Whether it lies in a range, such as "OPS-101 through OPS-130"."""
+    peers = [value for value in datum.field.values if value.series == said.series]
+    return any(
+        low.key < said.key < high.key and _THROUGH.fullmatch(datum.field.text, low.end, high.start)
+        for low, high in pairwise(peers)
+    )

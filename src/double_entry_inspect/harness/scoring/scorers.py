@@ -57,7 +57,7 @@ def ledger(judge: JudgeOption = None) -> Scorer:
     Args:
         judge: A model to settle the entries that rules leave unverified.
     """
-    return _scoring("ledger", lambda review: checked_score(review, review.ledger), judge)
+    return _scoring("ledger", _ledger_score, judge)
 
 
 @scorer(metrics={"*": [mean()]})
@@ -107,6 +107,12 @@ def evidence_rates() -> Scorer:
         return Score(value=value, metadata={"findings": [], "rates": counted})
 
     return score
+
+
+def _ledger_score(review: Review) -> Score:
+    mended = review.ledger.corrections
+    notes = (f"Corrected later: {markdown_text(finding.message)}" for finding in mended[:10])
+    return checked_score(review, review.ledger, *notes, corrections=len(mended))
 
 
 def _outcome_score(review: Review) -> Score:
