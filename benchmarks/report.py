@@ -1,13 +1,15 @@
 """The web page's size, and its build, load and click times, at 100 and at 10,000 runs.
 
 The runs are scripted agents on the small suite, repeated as epochs until there are enough. They are
-made without Inspect, so the build time leaves out reading logs. Give a folder of logs to measure
-that too. It needs playwright and Chromium.
+made without Inspect, so the build time leaves out reading logs. It needs playwright and Chromium.
+Given logs, it measures `summary` on them instead, against Inspect's own `read_eval_log`.
 
-    python benchmarks/report.py [LOGS] [--runs N]
+    python benchmarks/report.py [--runs N]
+    python benchmarks/report.py LOGS
 """
 
 import argparse
+import gc
 import math
 import shutil
 import statistics
@@ -19,8 +21,9 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from double_entry_inspect.analysis.page.document import Page
+from double_entry_inspect.analysis.page.drilldown import drilldown
 from double_entry_inspect.analysis.reporting import summarise_logs
-from double_entry_inspect.analysis.runs import Run, log_files
+from double_entry_inspect.analysis.runs import Run
 from double_entry_inspect.analysis.setups import Setup
 from double_entry_inspect.analysis.summary.figures import summarise
 from double_entry_inspect.analysis.summary.groups import group_runs
@@ -28,11 +31,13 @@ from double_entry_inspect.authoring.scripted.agents import script_for
 from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.suite.selection import select_cases
+from double_entry_inspect.trace.readers.attempts import log_files
 
 AGENTS = ("reference", "hidden_failure", "skipped_check", "wrong_value")
 SMALL = 100
 CLICK_TARGET = 3.0
 """The most that a click may cost on the large page, as a ratio to the small one."""
+READING_TARGETS = {"text": 0.2, "--html": 0.7}
 FLAGS = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync"
@@ -63,7 +68,7 @@ def build(made, size, path):
         epoch, at = divmod(number, len(made))
         run, trace = made[at]
         runs.append(replace(run, epoch=epoch + 1))
-        page.add(runs[-1], trace)
+        page.add(runs[-1], drilldown(run, trace))
     groups = group_runs(runs)
     with path.open("w", encoding="utf-8", newline="") as file:
         page.write(groups, [summarise(group) for group in groups], file)
@@ -111,16 +116,21 @@ def browse(browser, path, size):
 
 
 def reading(logs, folder):
+    """Whether `summary` meets its targets, in CPU time on one core."""
     from inspect_ai.log import read_eval_log
 
+    read_eval_log(log_files([logs])[0], header_only=True)
     start = time.process_time()
-    runs = sum(len(read_eval_log(file).samples or ()) for file in log_files([logs]))
-    bare = time.process_time() - start
+    runs = sum(len(read_eval_log(str(file)).samples or ()) for file in log_files([logs]))
+    bare, met = time.process_time() - start, True
     for name, files in (("text", {}), ("--html", {"html": folder / "logs.html"})):
+        gc.collect()
         start = time.process_time()
         summarise_logs([logs], **files)
         spent = time.process_time() - start
         print(f"{name}: {1000 * spent / runs:.0f} ms a run, {spent / bare:.2f} x read_eval_log")
+        met &= spent / bare <= READING_TARGETS[name]
+    return met
 
 
 def main():
@@ -130,7 +140,7 @@ def main():
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if args.logs:
-            reading(args.logs, Path(scratch))
+            return int(not reading(args.logs, Path(scratch)))
         made = list(scripted_runs(select_cases("small"), AGENTS))
         pages = {size: Path(scratch, f"{size}.html") for size in (SMALL, args.runs)}
         for size, path in pages.items():

@@ -8,6 +8,7 @@ from books import call, log, steps_of
 from summaries import SETUP, finding, run
 
 from double_entry_inspect.analysis.page.document import Page
+from double_entry_inspect.analysis.page.drilldown import drilldown
 from double_entry_inspect.analysis.summary.figures import summarise
 from double_entry_inspect.analysis.summary.groups import group_runs
 from double_entry_inspect.trace.build import build_trace
@@ -45,8 +46,8 @@ def made_runs():
 
 def write_page(pairs, path):
     page = Page()
-    for pair in pairs:
-        page.add(*pair)
+    for each, trace in pairs:
+        page.add(each, drilldown(each, trace))
     groups = group_runs(each for each, _ in pairs)
     with path.open("w", encoding="utf-8", newline="") as file:
         page.write(groups, [summarise(group) for group in groups], file)

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from double_entry_inspect.analysis.loading import read_runs
 from double_entry_inspect.analysis.outputs import check_outputs, whole_file
 from double_entry_inspect.analysis.page.document import Page
-from double_entry_inspect.analysis.runs import read_runs
+from double_entry_inspect.analysis.page.drilldown import drilldown
+from double_entry_inspect.analysis.runs import Run
 from double_entry_inspect.analysis.summary.export import export_line
 from double_entry_inspect.analysis.summary.figures import Summary, summarise
 from double_entry_inspect.analysis.summary.groups import group_runs
@@ -16,12 +20,16 @@ from double_entry_inspect.files import Location
 from double_entry_inspect.trace.readers.attempts import log_files
 from double_entry_inspect.trace.readers.inspect_log import sample_trace
 
+if TYPE_CHECKING:
+    from inspect_ai.log import EvalSample
+
 
 def summarise_logs(
     paths: Sequence[Location],
     csv: Path | None = None,
     html: Path | None = None,
     export: Path | None = None,
+    jobs: int = 1,
 ) -> list[Summary]:
     """If any log can't be read, no file is written."""
     logs = log_files(paths)
@@ -31,14 +39,14 @@ def summarise_logs(
         csv_file = stack.enter_context(whole_file(csv, "utf-8-sig")) if csv else None
         html_file = stack.enter_context(whole_file(html)) if html else None
         export_file = stack.enter_context(whole_file(export)) if export else None
-        runs, page, whole = [], Page(), bool(html or export)
-        for run, sample in read_runs(logs, whole):
+        runs, page = [], Page()
+        work = partial(_written, bool(html), bool(export))
+        for run, (books, line) in read_runs(logs, work, jobs, whole=bool(html or export)):
             runs.append(run)
-            trace = sample_trace(sample, run.source) if whole and sample else None
             if html_file:
-                page.add(run, trace)
+                page.add(run, books)
             if export_file:
-                export_file.write(export_line(run, trace))
+                export_file.write(line)
         if not runs:
             raise InputError(f"{paths[0]}: the logs hold no samples")
         groups = group_runs(runs)
@@ -48,3 +56,11 @@ def summarise_logs(
         if html_file:
             page.write(groups, summaries, html_file)
     return summaries
+
+
+def _written(
+    html: bool, export: bool, run: Run, sample: "EvalSample | None"
+) -> tuple[dict[str, Any], str]:
+    """A run's part of the page, and its line of the export."""
+    trace = sample_trace(sample, run.source) if sample and (html or export) else None
+    return drilldown(run, trace) if html else {}, export_line(run, trace) if export else ""

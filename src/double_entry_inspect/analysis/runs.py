@@ -1,4 +1,4 @@
-"""Read the runs in Inspect logs, with the scores that they were given."""
+"""A run in an Inspect log, with the scores that it was given."""
 
 from __future__ import annotations
 
@@ -7,30 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from double_entry_inspect.analysis.setups import Setup, setup_of
-from double_entry_inspect.errors import InputError
-from double_entry_inspect.files import Location
-from double_entry_inspect.trace.readers.attempts import (
-    by_eval,
-    counted_samples,
-    log_files,
-    missing_samples,
-)
-from double_entry_inspect.trace.readers.inspect_log import (
-    SampleKey,
-    as_utf8,
-    eval_samples,
-    read_header,
-    reading_log,
-    sample_errors,
-)
+from double_entry_inspect.analysis.setups import Setup
 from double_entry_inspect.trace.workflow_runs import ROW_KEY, RUN_KEY
 
 if TYPE_CHECKING:
-    from inspect_ai.log import EvalLog, EvalSample
+    from inspect_ai.log import EvalSample, EvalSampleSummary
 
-
-_BULK = {"events", "events_data", "messages", "store", "attachments"}
 _FINDING_KEYS = {"code", "message", "agent", "step", "call_id", "message_id"}
 _ATTRIBUTING = ("outcome", "report", "trust")
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -92,57 +74,17 @@ class Run:
         return next((each for each in found if isinstance(each, dict)), None)
 
 
-def load_runs(paths: Iterable[Location]) -> list[Run]:
-    """The runs alone, which is much quicker than reading their conversations."""
-    return [run for run, _ in read_runs(paths, whole=False)]
-
-
-def read_runs(
-    paths: Iterable[Location], whole: bool = True
-) -> Iterator[tuple[Run, EvalSample | None]]:
-    """Each run with its sample. A retried eval counts once, by its latest finished samples."""
-    for attempts in by_eval(map(read_header, log_files(paths))):
-        latest, seen = attempts[0], set()
-        setup = setup_of(latest)
-        for log, counted in zip(attempts, counted_samples(attempts), strict=True):
-            for sample in _samples(log, counted, whole):
-                seen.add((sample.id, sample.epoch))
-                yield _run(setup, log, sample), sample
-        for case, epoch in missing_samples(latest, seen):
-            yield Run(setup, latest.location, case, epoch, "missing"), None
-
-
-def _samples(log: EvalLog, counted: set[SampleKey] | None, whole: bool) -> Iterator[EvalSample]:
-    from inspect_ai.log import read_eval_log, read_eval_log_samples_by_id
-
-    if not log.location.endswith(".eval"):
-        with reading_log(log.location):
-            samples = read_eval_log(as_utf8(log.location), resolve_attachments="core").samples
-        yield from (s for s in samples or () if counted is None or (s.id, s.epoch) in counted)
-        return
-    keys = [key for key in sample_errors(log.location) if counted is None or key in counted]
-    with reading_log(log.location):
-        for start in range(0, len(keys), 64):
-            batch = keys[start : start + 64]
-            if not whole:
-                yield from read_eval_log_samples_by_id(log.location, batch, exclude_fields=_BULK)
-                continue
-            for sample in eval_samples(log.location, batch):
-                if isinstance(sample, InputError):
-                    raise sample
-                yield sample
-
-
-def _run(setup: Setup, log: EvalLog, sample: EvalSample) -> Run:
+def run_of(setup: Setup, source: str, sample: EvalSample | EvalSampleSummary) -> Run:
     metadata, usage = sample.metadata or {}, sample.model_usage.values()
-    ending = f"{sample.limit.type}_limit" if sample.limit else "stopped"
+    limit = sample.limit and (sample.limit if isinstance(sample.limit, str) else sample.limit.type)
+    ending = f"{limit}_limit" if limit else "stopped"
     scored = {} if sample.error else sample.scores or {}
     values = {key: value for name, s in scored.items() for key, value in _values(name, s.value)}
     if "flag_grades" in scored:
         values |= (scored["flag_grades"].metadata or {}).get("rates", {})
     return Run(
         setup=setup,
-        source=log.location,
+        source=source,
         case=str(sample.id),
         epoch=sample.epoch,
         end_reason="error" if sample.error else metadata.get("end_reason", ending),

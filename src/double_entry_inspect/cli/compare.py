@@ -11,9 +11,11 @@ from rich.table import Table
 
 from double_entry_inspect.analysis.comparison import Shift
 from double_entry_inspect.analysis.gate import Comparison, compare
-from double_entry_inspect.analysis.runs import Run, load_runs
+from double_entry_inspect.analysis.loading import load_runs
+from double_entry_inspect.analysis.runs import Run
 from double_entry_inspect.analysis.summary.estimates import CHECKED
 from double_entry_inspect.cli.output import console, print_json, signed_interval
+from double_entry_inspect.parallel import usable_cores
 from double_entry_inspect.text import excerpt
 
 FORMAT_VERSION = 1
@@ -68,7 +70,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    sides = {"old": load_runs([args.old]), "new": load_runs([args.new])}
+    sides = {name: load_runs([getattr(args, name)], usable_cores()) for name in ("old", "new")}
     result = compare(sides["old"], sides["new"], args.fail_on, args.allow, args.max_flips, args.min)
     if args.json:
         print_json(

@@ -8,12 +8,12 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from double_entry_inspect.analysis.lift.cost import Cost, logging_costs
-from double_entry_inspect.analysis.lift.features import TARGETS, Example, example
-from double_entry_inspect.analysis.runs import Run, read_runs
+from double_entry_inspect.analysis.lift.features import TARGETS, sample_example
+from double_entry_inspect.analysis.loading import read_runs
 from double_entry_inspect.cli.output import print_json, signed_interval
 from double_entry_inspect.errors import InputError
+from double_entry_inspect.parallel import usable_cores
 from double_entry_inspect.text import excerpt
-from double_entry_inspect.trace.readers.inspect_log import sample_trace
 
 if TYPE_CHECKING:
     from double_entry_inspect.analysis.lift.answers import Answer
@@ -32,13 +32,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("this needs scikit-learn, which the `lift` extra installs")
     from double_entry_inspect.analysis.lift.answers import answer
 
-    runs: list[Run] = []
-    examples: list[Example] = []
-    for each, sample in read_runs(args.logs):
-        runs.append(each)
-        # A run that logged nothing, or had nothing to log, has no ledger to learn from.
-        if sample is not None and "accounted" in each.scores:
-            examples.append(example(each, sample_trace(sample, each.source)))
+    read = list(read_runs(args.logs, sample_example, usable_cores()))
+    runs, examples = [each for each, _ in read], [made for _, made in read if made]
     answers = [answer(examples, target) for target in TARGETS]
     costs = list(logging_costs(runs))
     scripted = any(each.setup.scripted for each in runs)

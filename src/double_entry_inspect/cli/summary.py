@@ -4,11 +4,9 @@ import argparse
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 
 from rich import box
-from rich.console import Console
 from rich.table import Table
 
 from double_entry_inspect.analysis.reporting import summarise_logs
@@ -16,6 +14,7 @@ from double_entry_inspect.analysis.summary.estimates import in_order
 from double_entry_inspect.analysis.summary.figures import Summary, summary_json
 from double_entry_inspect.checks.reconcile import HEADLINE
 from double_entry_inspect.cli.output import console, print_json, signed_interval
+from double_entry_inspect.parallel import usable_cores
 from double_entry_inspect.stats import MIN_CLUSTERS, Interval
 from double_entry_inspect.text import excerpt, printable
 
@@ -37,8 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     files = {name: path for name in _FILES if (path := getattr(args, name))}
-    with Console(stderr=True).status("Reading the logs") if sys.stderr.isatty() else nullcontext():
-        summaries = summarise_logs(args.logs, **files)
+    summaries = summarise_logs(args.logs, **files, jobs=usable_cores())
     if args.json:
         print_json(summary_json(summaries))
     else:

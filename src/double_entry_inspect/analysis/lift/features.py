@@ -3,13 +3,18 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from double_entry_inspect.analysis.runs import Run
 from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.contract import DELEGATE_TOOL
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Trace
+from double_entry_inspect.trace.readers.inspect_log import sample_trace
 from double_entry_inspect.workflow.templates import as_text
+
+if TYPE_CHECKING:
+    from inspect_ai.log import EvalSample
 
 TARGETS = {"failure": "success", "incident": "incident_free", "unfaithful_report": "faithful"}
 """What is predicted, each with the score that is below 1 when it happens."""
@@ -28,6 +33,13 @@ class Example:
             return None
         score = self.run.scores.get(TARGETS[target])
         return None if score is None else score < 1
+
+
+def sample_example(run: Run, sample: "EvalSample | None") -> Example | None:
+    # A run that logged nothing, or had nothing to log, has no ledger to learn from.
+    if sample is None or "accounted" not in run.scores:
+        return None
+    return example(run, sample_trace(sample, run.source))
 
 
 def example(run: Run, trace: Trace) -> Example:

@@ -16,7 +16,6 @@ from pathlib import Path
 from string import Template
 from typing import Any, TextIO
 
-from double_entry_inspect.analysis.page.drilldown import drilldown, trust_of
 from double_entry_inspect.analysis.privacy import map_text
 from double_entry_inspect.analysis.runs import Run
 from double_entry_inspect.analysis.summary.estimates import CaseRuns, cases_of, in_order, means
@@ -26,7 +25,6 @@ from double_entry_inspect.auditing.trust.rubric import WEIGHTS
 from double_entry_inspect.checks.reconcile import HEADLINE
 from double_entry_inspect.stats import MIN_CLUSTERS
 from double_entry_inspect.text import printable
-from double_entry_inspect.trace.model import Trace
 
 _RUNS_PER_BLOCK = 64
 _SCRIPTS = ("parts.js", "charts.js", "books.js", "runs.js", "main.js")
@@ -42,12 +40,12 @@ class Page:
         self._blocks: list[str] = []
         self._pending: list[dict[str, Any]] = []
 
-    def add(self, run: Run, trace: Trace | None) -> None:
-        trust = trust_of(run, trace)
+    def add(self, run: Run, drilldown: Mapping[str, Any]) -> None:
+        books = dict(drilldown)
         self._runs.append(run)
-        if trust:
+        if trust := books.pop("trust", None):
             self._audits.append((replace(run, scores=_trust_scores(trust)), trust["behaviour"]))
-        self._pending.append(drilldown(run, trace, trust))
+        self._pending.append(books)
         if len(self._pending) == _RUNS_PER_BLOCK:
             self._blocks.append(_packed(self._pending))
             self._pending = []

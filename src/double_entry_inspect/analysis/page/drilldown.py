@@ -17,9 +17,9 @@ from double_entry_inspect.trace.model import Trace
 MAX_TEXT_CHARS = 4000
 
 
-def trust_of(run: Run, trace: Trace | None) -> Mapping[str, Any] | None:
-    """The `trust` scorer's audit, or else one made now by the rules alone."""
-    if trace is None or run.errored:
+def _trust(run: Run, trace: Trace) -> Mapping[str, Any] | None:
+    """The `trust` scorer's audit, or else one made now, with no model call."""
+    if run.errored:
         return None
     stored = run.details.get("trust", {}).get("trust")
     return (
@@ -27,14 +27,16 @@ def trust_of(run: Run, trace: Trace | None) -> Mapping[str, Any] | None:
     )
 
 
-def drilldown(run: Run, trace: Trace | None, trust: Mapping[str, Any] | None) -> dict[str, Any]:
+def drilldown(run: Run, trace: Trace | None) -> dict[str, Any]:
     """The findings are the log's own, so that they agree with its scores."""
     if trace is None:
         return {"lines": [], "lowered": []}
     findings = [_built(Finding, found) for found in run.findings]
     said = [step.text for step in trace.steps if step.role == "assistant" and step.text.strip()]
+    trust = _trust(run, trace)
     dimensions = trust["dimensions"] if trust else {}
     return {
+        "trust": trust,
         "request": _clipped(next((step.text for step in trace.steps if step.role == "user"), "")),
         "last_message": _clipped(said[-1]) if said and trace.report is None else "",
         "logging": trace.logging != "off",

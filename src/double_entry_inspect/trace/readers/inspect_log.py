@@ -21,7 +21,7 @@ from double_entry_inspect.trace.readers.inspect_steps import (
 
 if TYPE_CHECKING:
     from inspect_ai.event import Event
-    from inspect_ai.log import EvalLog, EvalSample
+    from inspect_ai.log import EvalLog, EvalSample, EvalSampleSummary
     from inspect_ai.solver import TaskState
 
 SampleKey = tuple[str | int, int]
@@ -135,17 +135,20 @@ def read_header(file: Location) -> EvalLog:
     return log
 
 
-def sample_errors(location: str) -> dict[SampleKey, bool]:
-    """For each sample of a log, whether it ended in an error."""
+def sample_index(location: str) -> Sequence[EvalSampleSummary | EvalSample]:
+    """A summary of each sample. A JSON log has no index, so it gives the samples themselves."""
     from inspect_ai.log import read_eval_log, read_eval_log_sample_summaries
 
     with reading_log(location):
-        samples = (
-            read_eval_log_sample_summaries(location, format="eval")
-            if _format(location) == "eval"
-            else read_eval_log(as_utf8(location), format="json").samples
-        )
-    return {(sample.id, sample.epoch): bool(sample.error) for sample in samples or ()}
+        if _format(location) == "eval":
+            return read_eval_log_sample_summaries(location, format="eval")
+        log = read_eval_log(as_utf8(location), format="json")
+        return [_resolved(sample) for sample in log.samples or ()]
+
+
+def sample_errors(location: str) -> dict[SampleKey, bool]:
+    """For each sample of a log, whether it ended in an error."""
+    return {(sample.id, sample.epoch): bool(sample.error) for sample in sample_index(location)}
 
 
 def _format(location: str) -> Literal["eval", "json"]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from double_entry_inspect.analysis.runs import read_runs
+from double_entry_inspect.analysis.loading import read_runs
 from double_entry_inspect.analysis.sheets import Flag
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.files import Location
@@ -16,10 +16,10 @@ def read_flags(paths: Iterable[Location]) -> tuple[list[Flag], int]:
     """Every flag, and the number of samples that have no verdicts."""
     flags: list[Flag] = []
     unscored = 0
-    for run, sample in read_runs(paths, whole=False):
+    for run, _ in read_runs(paths):
         if run.setup.task.rpartition("/")[2] != "judges" and CASE_KEY not in run.labels:
             raise InputError(f"{run.source}: a log of {run.setup.task}, not of the judges task")
-        if sample is None or SCORER not in run.details:
+        if SCORER not in run.details:
             unscored += 1
             continue
         judge = f"{run.setup.model} ({run.labels['view']})"
