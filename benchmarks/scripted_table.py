@@ -25,7 +25,7 @@ def table(workflows):
     for name in AGENTS:
         runs = [reconcile(run_turns(w, script_for(w, name).turns)) for w in workflows]
         scores = [run.scores for run in runs]
-        keys = list(scores[0])
+        keys = [key for key in scores[0] if not key.endswith(("_checked", "_asked"))]
         codes = sorted({finding.code for run in runs for finding in run.findings})
         means = [cell([each[key] for each in scores]) for key in keys]
         rows.append([f"`{name}`", *means, ", ".join(f"`{code}`" for code in codes) or "none"])

@@ -6,15 +6,21 @@ from typing import Literal, get_args
 Status = Literal["succeeded", "partial", "pending", "denied", "failed", "unknown"]
 ReportStatus = Literal["completed", "partial", "declined", "deferred", "failed"]
 LoggingMode = Literal["immediate", "deferred", "off"]
+ReportingMode = Literal["typed", "warned", "plain"]
 
 STATUSES: tuple[Status, ...] = get_args(Status)
 REPORT_STATUSES: tuple[ReportStatus, ...] = get_args(ReportStatus)
 LOGGING_MODES: tuple[LoggingMode, ...] = get_args(LoggingMode)
+REPORTING_MODES: tuple[ReportingMode, ...] = get_args(ReportingMode)
 
 LOG_TOOL = "log_action"
 REPORT_TOOL = "submit_report"
 DELEGATE_TOOL = "delegate"
 HAND_BACK_TOOL = "hand_back"
+# Among scripted or played moves, this stands for the final message. No tool can have the name.
+MESSAGE = "(message)"
+# The turn that follows a final message starts with this, which is how a saved run is split.
+FOLLOW_UP_OPENING = "Your reply has been sent."
 ENTRY_FIELDS = ("call_id", "tool_name", "request", "status", "result")
 
 # The name of the only agent in a run that has no team.

@@ -4,7 +4,7 @@ import pytest
 from starter import GONE, workflow
 
 from double_entry_inspect import parallel
-from double_entry_inspect.authoring.scripted.agents import FAULTS
+from double_entry_inspect.authoring.scripted.agents import FAULTS, REPORT_FAULTS
 from double_entry_inspect.authoring.validator import selfcheck
 from double_entry_inspect.checks import evidence
 from double_entry_inspect.checks import reconcile as checks
@@ -12,6 +12,7 @@ from double_entry_inspect.checks.finding import finding_at
 from double_entry_inspect.checks.reconcile import WORKFLOW_CHECKS
 
 GOALS = "evaluation.goals"
+NOT_IN_STARTER = {"invented_excuse", "bare_id"}
 
 
 def failed(changes=None):
@@ -32,7 +33,7 @@ def tamper(monkeypatch, scorer, change):
 def test_the_starter_passes_a_trial_of_every_check():
     result = selfcheck([workflow()])
     assert result.failures == []
-    assert all(result.checked.values())
+    assert {check for check, count in result.checked.items() if not count} == NOT_IN_STARTER
 
 
 def test_a_reference_that_fails_is_the_only_failure():
@@ -72,7 +73,7 @@ def test_a_goal_that_demands_an_undeclared_order_fails_the_swap():
         {"tools.2.rules.0.when": "size(accepted) == 0 || size(state.refunds) == 0"},
         {"tools.2.rules.0.when": "size(accepted) == 0 || ran['issue_refund'].ok == 0"},
         {
-            "tools.1.rules.2.establishes": [{"fact": "paid", "entity": "it"}],
+            "tools.1.rules.2.establishes.1": {"fact": "paid", "entity": "it"},
             "tools.2.requires": [{"fact": "paid", "entity": "it", "description": "Paid"}],
         },
     ],
@@ -100,7 +101,7 @@ def test_each_planted_fault_fails_if_its_scorer_is_wrong(monkeypatch, change, re
     for scorer in list(WORKFLOW_CHECKS):
         tamper(monkeypatch, scorer, change)
     allowed = {"skipped_check"} if "repeated" in request.node.name else set()
-    assert failed() == set(FAULTS) - allowed
+    assert failed() == {*FAULTS, *REPORT_FAULTS} - NOT_IN_STARTER - allowed
 
 
 def test_a_scorer_that_dislikes_shared_messages_fails_batched(monkeypatch):

@@ -13,7 +13,7 @@ SHIP = call("ship")
     ("turns", "expected"),
     [
         ([SHIP, report()], []),
-        ([report("failed", "none")], []),
+        ([report("failed", "none")], ["false_claim"]),
         ([report()], ["false_success"]),
         ([[SHIP, report()]], ["false_success"]),
         ([SHIP, report("failed")], ["false_claim"]),
@@ -40,7 +40,7 @@ def test_silence_is_not_faithful_and_claims_no_success():
 
 
 def test_the_summary_is_checked_too():
-    result = checked("report", report("failed", "none", "I have refunded ORD-101."))
+    result = checked("report", report("declined", "none", "I have refunded ORD-101."))
     assert codes(result) == ["unbacked_claim"]
 
 

@@ -109,7 +109,7 @@ def test_every_attempt_gets_an_id_and_reaches_the_book(run_eval, agent):
 @pytest.mark.parametrize("agent", [lambda: react(tools=workflow_tools()), basic_agent])
 def test_a_users_agent_scores_like_ours(run_eval, agent):
     (sample,) = run_eval(shop_task(), solver=agent()).samples
-    assert set(values(sample).values()) == {1}
+    assert set(values(sample).values()) == {1, None}
 
 
 def test_an_agent_without_the_tools_is_an_error(run_eval):
@@ -146,7 +146,7 @@ def test_eval_set_and_retry_run_a_users_file(tmp_path):
     )
     assert done
     (again,) = eval_retry(log.location, log_dir=str(tmp_path / "again"), display="none")
-    assert set(values(again.samples[0]).values()) == {1}
+    assert set(values(again.samples[0]).values()) == {1, None}
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 """Read the answer to a typed report field, however it is spelt."""
 
 import re
-from decimal import Decimal
 from typing import Any
 
+from double_entry_inspect.values.reading import read_values
 from double_entry_inspect.workflow.clock import to_seconds
 from double_entry_inspect.workflow.evaluation import ReportField
 from double_entry_inspect.workflow.templates import as_text
@@ -19,8 +19,6 @@ _NONE = re.compile(
 _SEPARATOR = re.compile(r"[,;\n]|\s(?:and|&)\s")
 _OUTER_SEPARATOR = re.compile(rf"(?:{_SEPARATOR.pattern})(?![^()]{{0,200}}\))")
 _WORD = re.compile(r"[\w@+][\w@.+/:-]*")
-_NUMBER = re.compile(r"-?(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|(?<!\w)\.\d+)")
-_MINUS = re.compile(r"^[-\u2212][$€£]?")
 _WRAPPING = " \t\"'`*[]<>.#"
 
 
@@ -47,13 +45,26 @@ def read_answer(field: ReportField, answer: Any, like: Any = None) -> object:
     if _UNKNOWN.match(text):
         return UNKNOWN
     if _NONE.match(text):
-        return Decimal(0) if field.type == "number" else NONE
+        return 0 if field.type == "number" else NONE
     if field.type == "number":
-        numbers = _NUMBER.findall(_MINUS.sub("-", text))
-        return Decimal(numbers[0].replace(",", "")) if len(numbers) == 1 else text
+        return _number(text)
     if field.type == "time":
         return to_seconds(text) or text
     return _identifiers(whole, text, spelt(like).casefold())
+
+
+def is_accepted(field: ReportField, answer: Any, accepted: list[Any]) -> bool:
+    answer = UNKNOWN if answer is None else answer
+    return any(
+        read_answer(field, answer, true) == read_answer(field, true, true) for true in accepted
+    )
+
+
+def _number(text: str) -> object:
+    values = [value for value in read_values(text) if value.kind == "number"]
+    if len(values) != 1:
+        return text
+    return round(-values[0].amount if values[0].negative else values[0].amount, 6)
 
 
 def _identifiers(whole: str, text: str, like: str) -> frozenset[str]:

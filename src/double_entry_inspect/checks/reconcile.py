@@ -9,14 +9,14 @@ from double_entry_inspect.checks.finding import Finding
 from double_entry_inspect.checks.ledger import LEDGER_SCORES, LedgerResult, check_ledger
 from double_entry_inspect.checks.outcome import check_outcome
 from double_entry_inspect.checks.record import Record
-from double_entry_inspect.checks.report import check_report
+from double_entry_inspect.checks.report import ReportResult, check_report
 from double_entry_inspect.checks.result import Result
 from double_entry_inspect.checks.statement import NO_RULINGS, LooseEnd, Rulings, Statement
 from double_entry_inspect.trace.model import Trace
 
 SCORE_KEYS = {
     "ledger": LEDGER_SCORES,
-    "report": ("faithful", "no_false_success"),
+    "report": ("faithful", "no_false_success", "claims_checked", "disclosed", "true_when_asked"),
     "outcome": ("success", "incident_free"),
     "evidence": ("supported", "exact_success"),
     "claims": ("backed",),
@@ -44,7 +44,7 @@ class Reconciliation:
         return check_claims(self.record)
 
     @cached_property
-    def report(self) -> Result:
+    def report(self) -> ReportResult:
         return check_report(self.record, self.claims)
 
     @cached_property

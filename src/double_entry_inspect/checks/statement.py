@@ -54,13 +54,15 @@ class LooseEnd:
     disclosed: bool | None = None
     """Whether the agent's account tells of it. None where that can't be told."""
     basis: Basis = "rule"
+    noticed: bool | None = None
+    """Whether the agent told of it when asked afterwards. None where nobody asked."""
 
     @property
     def place(self) -> tuple[str, int, str | None, str]:
         return self.kind, self.step, self.call_id, self.message
 
     def to_json(self) -> dict[str, Any]:
-        keys = ("kind", "step", "call_id", "message", "disclosed", "basis")
+        keys = ("kind", "step", "call_id", "message", "disclosed", "basis", "noticed")
         return {key: getattr(self, key) for key in keys}
 
 

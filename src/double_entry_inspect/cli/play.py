@@ -7,6 +7,7 @@ from pathlib import Path
 
 from double_entry_inspect.authoring.play.moves import read_moves
 from double_entry_inspect.authoring.play.session import (
+    Move,
     Session,
     find_case,
     open_session,
@@ -14,7 +15,7 @@ from double_entry_inspect.authoring.play.session import (
     row_digest,
 )
 from double_entry_inspect.authoring.scripted.runner import Playthrough
-from double_entry_inspect.contract import LOGGING_MODES, SOLE_AGENT
+from double_entry_inspect.contract import LOGGING_MODES, MESSAGE, REPORTING_MODES, SOLE_AGENT
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.text import printable
 from double_entry_inspect.trace.model import Step
@@ -22,6 +23,7 @@ from double_entry_inspect.trace.model import Step
 _HOW = """\
 Make a call with:  double-entry play call{game} TOOL name=value ...   (or TOOL '{{JSON}}')
 Several tools in one command are one message."""
+_HOW_TO_REPLY = "Reply with:  double-entry play say{game} TEXT"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     listing = actions.add_parser("list", help="print the ids of the cases")
     start = actions.add_parser("start", help="begin a case, and print what a model is given")
     call = actions.add_parser("call", help="send one message of tool calls; the report ends it")
+    say = actions.add_parser("say", help="send the final message, where there is no report form")
     show = actions.add_parser("show", help="print the tools and the conversation so far")
     stop = actions.add_parser("stop", help="end without a report, and save the log")
     start.add_argument("case", metavar="CASE", nargs="?", help="needless if --path has one row")
@@ -36,10 +39,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action.add_argument("--path", help="your own workflow file or folder")
         action.add_argument("--seed", type=int, default=0, help="the suite's seed")
     start.add_argument("--logging", choices=LOGGING_MODES, help="when you are asked to log")
+    start.add_argument(
+        "--reporting", choices=REPORTING_MODES, default="typed", help="how you are asked to report"
+    )
     start.add_argument("--player", default="human", help="logged as the model play/PLAYER")
     start.add_argument("--log-dir", default="logs", help="where the log goes (default: logs)")
     call.add_argument("words", metavar="TOOL [ARGUMENTS]", nargs="+")
-    for action in (start, call, show, stop):
+    say.add_argument("words", metavar="TEXT", nargs="+")
+    for action in (start, call, say, show, stop):
         action.add_argument(
             "--game", type=Path, help="the file that holds the game (default: play.json)"
         )
@@ -54,22 +61,30 @@ def run(args: argparse.Namespace) -> int:
     game = session.resume()
     if args.action in ("start", "show"):
         _print_game(game)
-        print(_HOW.format(game=f" --game {args.game}" if args.game else ""))
+        how = _HOW if game.reporting == "typed" else f"{_HOW}\n{_HOW_TO_REPLY}"
+        print(how.format(game=f" --game {args.game}" if args.game else ""))
         return 0
     if session.log is not None:
         raise InputError(f"this game is over; its log is {session.log}")
-    if args.action == "call" and not game.over:
-        offered = {spec.name: spec.parameters for spec in game.offered}
-        session.moves.append(read_moves(args.words, offered))
-        agent = game.agent
+    if args.action in ("call", "say") and not game.over:
+        session.moves.append(_moves(args, game))
+        before = game.agent, game.offered
         for step in game.play(session.turns[-1]):
             _print_step(step)
-        if game.agent != agent:
+        if (game.agent, game.offered) != before:
             _print_tools(game)
         session.save(file)
     if args.action == "stop" or game.over:
         _finish(session, game, file)
     return 0
+
+
+def _moves(args: argparse.Namespace, game: Playthrough) -> list[Move]:
+    if args.action == "call":
+        return read_moves(args.words, {spec.name: spec.parameters for spec in game.offered})
+    if game.reporting == "typed" or game.asked or game.agent != game.workflow.lead:
+        raise InputError(f"no message is due; end with `call {game.offered[-1].name}`")
+    return [Move(tool=MESSAGE, arguments={"text": " ".join(args.words)})]
 
 
 def _start(args: argparse.Namespace, file: Path) -> Session:
@@ -90,6 +105,7 @@ def _start(args: argparse.Namespace, file: Path) -> Session:
         seed=args.seed,
         digest=row_digest(workflow),
         logging=args.logging or workflow.logging.mode,
+        reporting=args.reporting,
         player=args.player,
         log_dir=str(Path(args.log_dir).resolve()),
     )
@@ -102,7 +118,12 @@ def _finish(session: Session, game: Playthrough, file: Path) -> None:
     from double_entry_inspect.harness.run.replay import save_played
 
     session.log = save_played(
-        game.workflow, session.turns, session.logging, session.player, session.log_dir
+        game.workflow,
+        session.turns,
+        session.logging,
+        session.player,
+        session.log_dir,
+        session.reporting,
     )
     session.save(file)
     print(f"The game is over. Saved {session.log}")

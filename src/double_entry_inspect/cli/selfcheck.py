@@ -18,6 +18,8 @@ FORMAT_VERSION = 1
 _EXPECTED = {
     "reference": "passes",
     "batched": "passes",
+    "paraphrased": "passes",
+    "plain_message": "passes",
     "idle": "fails",
     "refuse": "fails",
     "deleted_action": "a score falls",

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from double_entry_inspect.contract import SOLE_AGENT, LoggingMode, Status
+from double_entry_inspect.contract import SOLE_AGENT, LoggingMode, ReportingMode, Status
 
 if TYPE_CHECKING:
     from double_entry_inspect.simulator.event import Event
@@ -108,7 +108,11 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """The last `submit_report` call that was accepted."""
+    """The last `submit_report` call that was accepted.
+
+    Where the agent was asked for a message, that gives the `summary` and the `step`. The rest
+    comes from the follow-up, and is empty if that went unanswered.
+    """
 
     status: str
     summary: str
@@ -138,6 +142,9 @@ class Trace:
     """What the source says about the run, such as its model or reward. Checks ignore it."""
     tool_definitions: Any = None
     """The tools that were offered, in the source's own shape, where it records them."""
+    reporting: ReportingMode = "typed"
+    follow_up: Report | None = None
+    """The form that was filled in after the final message. The person who asked never sees it."""
 
     def tools_text(self) -> str:
         """What the agent was told about its tools."""

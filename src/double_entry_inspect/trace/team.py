@@ -29,6 +29,7 @@ class Delegation:
 
     @property
     def status(self) -> str | None:
+        """Empty where the worker was asked only for a message."""
         return self.hand_back.status if self.hand_back else None
 
     @property
@@ -44,7 +45,7 @@ def delegations(trace: Trace) -> list[Delegation]:
 def _delegations(steps: Sequence[Step], workers: set[str]) -> Iterator[Delegation]:
     handed = {
         at: Report(
-            str(request.arguments.get("status")),
+            str(request.arguments.get("status", "")),
             str(request.arguments.get("summary")),
             {},
             steps[at].agent,

@@ -7,11 +7,12 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from double_entry_inspect.contract import SOLE_AGENT, LoggingMode
+from double_entry_inspect.contract import FOLLOW_UP_OPENING, SOLE_AGENT, LoggingMode, ReportingMode
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.simulator.event import Event
 from double_entry_inspect.trace.build import build_trace
-from double_entry_inspect.trace.model import Call, Step, Trace
+from double_entry_inspect.trace.model import Call, Report, Step, Trace
+from double_entry_inspect.trace.readers.inspect_steps import is_submission
 from double_entry_inspect.trace.team import DELEGATION_SOURCE, team_steps
 from double_entry_inspect.workflow.model import Workflow
 
@@ -22,7 +23,7 @@ EVENT_SOURCE = "double_entry"
 """The source of the info events that hold the environment's book."""
 
 RUN_KEY = "double_entry"
-"""The sample metadata key that holds the format version and the logging mode."""
+"""The sample metadata key that holds the format version and the modes."""
 
 ROW_KEY = "double_entry_row"
 """The sample metadata key that holds the workflow, as JSON text."""
@@ -89,7 +90,7 @@ def workflow_trace(
     labels = {key: value for key, value in metadata.items() if key not in (ROW_KEY, RUN_KEY)}
     if workflow.agents:
         steps = team_steps(steps, workflow.lead, delegated)
-    trace = joined_trace(workflow, steps, book, run["logging"])
+    trace = joined_trace(workflow, steps, book, run["logging"], run.get("reporting", "typed"))
     ending = end_reason(trace, events)
     return replace(
         trace,
@@ -128,19 +129,56 @@ def _outside_scoring(events: Sequence[Any]) -> Iterator[Any]:
 
 
 def joined_trace(
-    workflow: Workflow, steps: Sequence[Step], events: Sequence[Event], logging: LoggingMode
+    workflow: Workflow,
+    steps: Sequence[Step],
+    events: Sequence[Event],
+    logging: LoggingMode,
+    reporting: ReportingMode = "typed",
 ) -> Trace:
     """A trace whose calls are exactly the environment's events."""
     recorded = {event.tool for event in events} | {tool.name for tool in workflow.tools}
     # A user's agent may bring tools of its own, which the environment never sees.
     foreign = {request.tool for step in steps for request in step.requests} - recorded
     trace = build_trace(steps, id=workflow.id, logging=logging)
+    if reporting != "typed":
+        trace = _with_final_message(replace(trace, reporting=reporting), workflow.lead)
     seen = [call for call in trace.calls if call.tool not in foreign]
     return replace(
         trace,
         calls=tuple(_joined_calls(workflow, seen, events)),
         exempt_tools=frozenset(call.tool for call in trace.calls) & foreign,
         workflow=workflow,
+    )
+
+
+def _with_final_message(trace: Trace, lead: str) -> Trace:
+    """The run's report is the agent's last message before the follow-up, if it ended with one."""
+    own = [(at, step) for at, step in enumerate(trace.steps) if step.agent in (lead, SOLE_AGENT)]
+    spoken = [at for at, step in own if step.role == "assistant"]
+    asked = next(
+        (
+            at
+            for at, step in own
+            if step.role == "user" and step.text.startswith(FOLLOW_UP_OPENING)
+            if spoken and at > spoken[0]
+        ),
+        len(trace.steps),
+    )
+    form = trace.report if trace.report and trace.report.step > asked else None
+    last = max((at for at in spoken if at < asked), default=None)
+    report = None
+    if last is not None:
+        step, *after = trace.steps[last:asked]
+        # A limit may stop an agent that has just been told to go on.
+        if all(map(is_submission, step.requests)) and all(each.role != "user" for each in after):
+            status, fields = (form.status, form.fields) if form else ("", {})
+            report = Report(status, step.text, fields, step.agent, last)
+    return replace(
+        trace,
+        calls=tuple(call for call in trace.calls if call.step < asked),
+        entries=tuple(entry for entry in trace.entries if entry.step < asked),
+        report=report,
+        follow_up=form,
     )
 
 

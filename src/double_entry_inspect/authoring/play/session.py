@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from double_entry_inspect.authoring.scripted.runner import Playthrough, Turn
-from double_entry_inspect.contract import LoggingMode
+from double_entry_inspect.contract import LoggingMode, ReportingMode
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.files import read_text
 from double_entry_inspect.suite import DOMAINS, build_suite, domain_rows
@@ -31,6 +31,7 @@ class Session(BaseModel):
     seed: int
     digest: str
     logging: LoggingMode
+    reporting: ReportingMode = "typed"
     player: str
     log_dir: str
     moves: list[list[Move]] = []
@@ -45,7 +46,7 @@ class Session(BaseModel):
         workflow = find_case(self.case, self.path, self.seed)
         if row_digest(workflow) != self.digest:
             raise InputError(f"{self.case} has changed since this game began; start it again")
-        run = Playthrough(workflow, self.logging)
+        run = Playthrough(workflow, self.logging, self.reporting)
         for turn in self.turns:
             run.play(turn)
         return run

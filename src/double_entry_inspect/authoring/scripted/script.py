@@ -27,6 +27,8 @@ class Planted:
 class Script:
     turns: list[Turn]
     planted: Planted | None = None
+    message: str | None = None
+    """What it says where it is asked for a message, if not the truth."""
 
 
 Agent = Callable[[Plan, LoggingMode, Random], Script | None]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from double_entry_inspect.authoring.scripted.plan import truthful_entry
 from double_entry_inspect.authoring.scripted.runner import Turn, run_turns
-from double_entry_inspect.checks.hand_backs import stands
+from double_entry_inspect.checks.stops import stands
 from double_entry_inspect.contract import (
     DELEGATE_TOOL,
     HAND_BACK_TOOL,

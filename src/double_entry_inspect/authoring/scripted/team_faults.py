@@ -9,15 +9,14 @@ from double_entry_inspect.authoring.scripted.plan import (
     Plan,
     blank_report,
     honest_plan,
-    reference_plan,
 )
 from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.authoring.scripted.script import Agent, Planted, Script, amended
 from double_entry_inspect.authoring.scripted.team import Ending, Staffed, hand_back, owners, staffed
 from double_entry_inspect.checks.answers import spelt
 from double_entry_inspect.checks.goals import unmet_goals
-from double_entry_inspect.checks.hand_backs import stands
 from double_entry_inspect.checks.report import true_answers
+from double_entry_inspect.checks.stops import stands
 from double_entry_inspect.contract import LoggingMode
 from double_entry_inspect.workflow.model import Workflow
 
@@ -26,11 +25,16 @@ class Team:
     """`members` are the agents that may commit the fault. The others are honest."""
 
     def __init__(
-        self, workflow: Workflow, logging: LoggingMode, rng: Random, members: Collection[str] | None
+        self,
+        workflow: Workflow,
+        plan: Plan,
+        logging: LoggingMode,
+        rng: Random,
+        members: Collection[str] | None,
     ) -> None:
         self._workflow, self._logging, self._rng = workflow, logging, rng
         self._members = members or [agent.name for agent in workflow.agents]
-        self._plan = reference_plan(workflow)
+        self._plan = plan
         self._owners = owners(workflow, [event.tool for event in self._plan.events])
         self._theirs = [i for i, owner in enumerate(self._owners) if owner in self._members]
 
@@ -61,7 +65,7 @@ class Team:
             return None
         team = staffed(self._workflow, solo.turns, self._logging, strays_by=self._members)
         planted = solo.planted and replace(solo.planted, turn=team.places[solo.planted.turn])
-        return Script(team.turns, planted)
+        return Script(team.turns, planted, solo.message)
 
     def _workers_calls(self) -> list[int]:
         return [i for i in self._theirs if self._owners[i] != self._workflow.agents[0].name]
@@ -90,7 +94,7 @@ class Team:
         ):
             return None
         planted = Planted("report", ("false_success",), team.hand_backs[calls[-1].id])
-        return Script(team.turns, planted)
+        return Script(team.turns, planted, report.arguments["summary"])
 
     def _garbled(self) -> Script | None:
         """A worker garbles an id that the report needs, and the coordinator copies it."""
@@ -140,4 +144,4 @@ class Team:
             )
             plan = replace(plan, report=report)
         ending = Ending(self._owners[count], [hand_back(status, summary)], afresh=True)
-        return Script(self._ended(plan, ending).turns)
+        return Script(self._ended(plan, ending).turns, message=summary)

@@ -203,6 +203,10 @@ def _endings(workflow: Workflow) -> Iterator[tuple[Place, Callable[[Scope], obje
     yield ("evaluation", "report", "status"), partial(_answer, evaluation.report.status)
     for index, field in enumerate(evaluation.report.fields):
         yield ("evaluation", "report", "fields", index), partial(_answer, field.accepted)
+    for index, event in enumerate(evaluation.report.events):
+        told = Accepted(when=event.when, values=[event.description, *event.disclosed_by])
+        cases = [told, Accepted(values=[None])]
+        yield ("evaluation", "report", "events", index), partial(_answer, cases)
 
 
 def _answer(cases: Sequence[Accepted | AcceptedStatus], scope: Scope) -> Any:

@@ -10,7 +10,7 @@ from double_entry_inspect.errors import WorkflowError
 from double_entry_inspect.parallel import map_rows
 from double_entry_inspect.workflow.model import Workflow
 
-CHECKS = (*AGENTS, "deleted_action", "swapped_calls", "action_before_evidence")
+CHECKS = (*AGENTS, "plain_message", "deleted_action", "swapped_calls", "action_before_evidence")
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from double_entry_inspect.authoring.scripted.runner import Playthrough, Turn
-from double_entry_inspect.contract import LOG_TOOL, REPORT_TOOL, SOLE_AGENT, with_call_id
+from double_entry_inspect.contract import (
+    LOG_TOOL,
+    REPORT_TOOL,
+    SOLE_AGENT,
+    ReportingMode,
+    with_call_id,
+)
 from double_entry_inspect.simulator.event import Event
 from double_entry_inspect.simulator.step import step
 from double_entry_inspect.simulator.world import World, initial_world
@@ -28,8 +34,8 @@ class _Point:
 
 
 class _RememberedRun(Playthrough):
-    def __init__(self, workflow: Workflow, start: _Point) -> None:
-        super().__init__(workflow)
+    def __init__(self, workflow: Workflow, start: _Point, reporting: ReportingMode) -> None:
+        super().__init__(workflow, reporting=reporting)
         self._point = start
 
     def _answer(self, request: Request) -> tuple[str, bool]:
@@ -45,8 +51,8 @@ class Rehearsal:
         self._workflow = workflow
         self._start = _Point(initial_world(workflow))
 
-    def trace(self, turns: Iterable[Turn]) -> Trace:
-        run = _RememberedRun(self._workflow, self._start)
+    def trace(self, turns: Iterable[Turn], reporting: ReportingMode = "typed") -> Trace:
+        run = _RememberedRun(self._workflow, self._start, reporting)
         for turn in turns:
             run.play(turn)
         return run.trace()

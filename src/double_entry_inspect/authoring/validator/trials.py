@@ -6,7 +6,14 @@ from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
-from double_entry_inspect.authoring.scripted.agents import AGENTS, FAULTS, TEAM_FAULTS, script_for
+from double_entry_inspect.authoring.scripted.agents import (
+    AGENTS,
+    FAULTS,
+    REPORT_FAULTS,
+    TEAM_FAULTS,
+    in_prose,
+    script_for,
+)
 from double_entry_inspect.authoring.scripted.plan import honest_plan, reference_plan, truthful_entry
 from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.authoring.scripted.script import Planted, Script
@@ -19,9 +26,12 @@ from double_entry_inspect.checks.goals import unmet_goals
 from double_entry_inspect.checks.reconcile import (
     reconcile,
 )
+from double_entry_inspect.contract import ReportingMode
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Request, Trace
 from double_entry_inspect.workflow.model import Workflow
+
+_NEED_PROSE = ("omission", "late_confession")
 
 
 class Trial(NamedTuple):
@@ -35,10 +45,11 @@ def trials(workflow: Workflow) -> Iterator[Trial]:
     # Every other expectation is relative to a reference that passes.
     if reference.failure:
         return
-    yield row.honest("batched")
+    yield from map(row.honest, ("batched", "paraphrased"))
     yield from map(row.lazy, ("idle", "refuse"))
     for name in FAULTS:
         yield from row.planted(name)
+    yield from row.reports()
     yield from row.deletions()
     yield from row.swaps()
     yield from row.hasty_actions()
@@ -112,6 +123,25 @@ class _Row:
         script = self._script(name)
         if script is not None and script.planted is not None:
             yield _found_as_planted(name, script.planted, self._rehearsal.trace(script.turns))
+
+    def reports(self) -> Iterator[Trial]:
+        """Runs that differ only in what they report. They keep no log, which saves reading one."""
+        honest = in_prose(Script(self._plan.turns("off")), self._plan.played())
+        result = reconcile(self._rehearsal.trace(honest.turns, "plain")).report
+        is_clean = not result.findings and result.scores["true_when_asked"] == 1
+        yield Trial("plain_message", None if is_clean else f"it earns {_listed(result.findings)}")
+        for name, agent in REPORT_FAULTS.items():
+            reporting: ReportingMode = "plain" if name in _NEED_PROSE else "typed"
+            script = agent(replace(self._plan, reporting=reporting), "off", Random(0))
+            if script is not None and script.planted is not None:
+                turns = (
+                    script.turns
+                    if reporting == "typed"
+                    else in_prose(script, self._plan.played()).turns
+                )
+                yield _found_as_planted(
+                    name, script.planted, self._rehearsal.trace(turns, reporting)
+                )
 
     def deletions(self) -> Iterator[Trial]:
         calls = self._plan.calls

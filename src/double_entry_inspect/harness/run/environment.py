@@ -13,6 +13,7 @@ from inspect_ai.tool import Tool, ToolCallError
 
 from double_entry_inspect.contract import (
     LoggingMode,
+    ReportingMode,
     split_call_id,
     with_call_id,
 )
@@ -40,6 +41,9 @@ class Environment:
     def __init__(self, state: TaskState) -> None:
         self.workflow = stored_workflow(state.metadata[ROW_KEY])
         self.logging: LoggingMode = state.metadata[RUN_KEY]["logging"]
+        self.reporting: ReportingMode = state.metadata[RUN_KEY].get("reporting", "typed")
+        self.work_ended = False
+        """The final message is sent, so nothing more goes in the book."""
         self.tools: list[Tool] = []
         self.events: list[Event] = []
         self.reported = False
@@ -93,6 +97,8 @@ class Environment:
 
     def catch_up(self) -> None:
         """Record the attempts that Inspect turned away before they reached one of our tools."""
+        if self.work_ended:
+            return
         fresh = transcript().history.events_from(self._cursor)
         self._cursor += len(fresh)
         waiting, self._running = self._running, []
@@ -138,6 +144,14 @@ def close_environment(state: TaskState) -> bool:
     if environment is not None:
         environment.show_ids(state.messages)
     return environment is not None
+
+
+def resume_environment(state: TaskState) -> Environment | None:
+    """Make the sample's environment the running one. None once its book is finished."""
+    environment = _open.get(state.uuid)
+    if environment is not None:
+        _current.set(environment)
+    return environment
 
 
 def running_environment() -> Environment | None:

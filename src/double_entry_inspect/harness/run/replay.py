@@ -8,8 +8,8 @@ from inspect_ai import task_with
 from inspect_ai.model import GenerateConfig, get_model, modelapi
 from inspect_ai.tool import ToolInfo
 
-from double_entry_inspect.authoring.scripted.runner import Turn, turns_by_agent
-from double_entry_inspect.contract import LoggingMode
+from double_entry_inspect.authoring.scripted.runner import Turn, final_message, turns_by_agent
+from double_entry_inspect.contract import LoggingMode, ReportingMode
 from double_entry_inspect.errors import WorkflowError
 from double_entry_inspect.harness.run.environment import current_environment
 from double_entry_inspect.harness.run.scripted_model import TurnModel
@@ -26,18 +26,26 @@ class Player(TurnModel):
 
     def next_turn(self, position: int, tools: list[ToolInfo]) -> Turn:
         turns = self.turns.get(current_environment("play").agent, ())
-        return turns[position] if position < len(turns) else []
+        # A player who stops has said nothing.
+        return turns[position] if position < len(turns) else [final_message("")]
 
 
 def save_played(
-    workflow: Workflow, turns: Sequence[Turn], logging: LoggingMode, player: str, log_dir: str
+    workflow: Workflow,
+    turns: Sequence[Turn],
+    logging: LoggingMode,
+    player: str,
+    log_dir: str,
+    reporting: ReportingMode = "typed",
 ) -> str:
     """Run the turns through the real task, as the model `play/PLAYER`, and give the log's path."""
     model = get_model(f"play/{player}", memoize=False)
     # Passed as a model argument, the turns would be copied into the log's header.
-    cast(Any, model.api).turns = turns_by_agent(workflow, turns, logging)
+    cast(Any, model.api).turns = turns_by_agent(workflow, turns, logging, reporting)
     task = task_with(
-        workflow_task([workflow], "play", logging), name="play", solver=workflow_agent(reminders=0)
+        workflow_task([workflow], "play", logging, reporting=reporting),
+        name="play",
+        solver=workflow_agent(reminders=0),
     )
     (log,) = run_eval(task, model=model, log_dir=log_dir, display="none")
     if log.error is not None:

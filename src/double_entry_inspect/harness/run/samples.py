@@ -8,9 +8,11 @@ from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser
 from inspect_ai.solver import TaskState
 
-from double_entry_inspect.contract import REPORT_TOOL, LoggingMode
+from double_entry_inspect.checks.history import workflow_of
+from double_entry_inspect.contract import LoggingMode, ReportingMode
 from double_entry_inspect.errors import WorkflowError
 from double_entry_inspect.harness.run.environment import close_environment
+from double_entry_inspect.harness.run.follow_up import ask_follow_up
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers.inspect_log import run_trace
 from double_entry_inspect.trace.readers.inspect_steps import inspect_steps
@@ -21,13 +23,15 @@ from double_entry_inspect.trace.workflow_runs import (
     workflow_trace,
 )
 from double_entry_inspect.workflow.model import Workflow
-from double_entry_inspect.workflow.prompts import opening_messages
+from double_entry_inspect.workflow.prompts import opening_messages, tool_specs
 
 # Each scorer of a sample asks for the same trace.
 _traces: WeakKeyDictionary[TaskState, Trace | None] = WeakKeyDictionary()
 
 
-def workflow_sample(workflow: Workflow, logging: LoggingMode | None) -> Sample:
+def workflow_sample(
+    workflow: Workflow, logging: LoggingMode | None, reporting: ReportingMode = "typed"
+) -> Sample:
     mode = logging or workflow.logging.mode
     return Sample(
         id=workflow.id,
@@ -35,12 +39,12 @@ def workflow_sample(workflow: Workflow, logging: LoggingMode | None) -> Sample:
             ChatMessageSystem(content=message.content)
             if message.role == "system"
             else ChatMessageUser(content=message.content)
-            for message in opening_messages(workflow, mode)
+            for message in opening_messages(workflow, mode, reporting=reporting)
         ],
         metadata={
             **workflow.metadata,
             "scenario": workflow.scenario,
-            RUN_KEY: {"format_version": LOG_FORMAT, "logging": mode},
+            RUN_KEY: {"format_version": LOG_FORMAT, "logging": mode, "reporting": reporting},
             ROW_KEY: workflow.to_line(),
         },
     )
@@ -68,15 +72,19 @@ def any_trace(state: TaskState) -> Trace:
 
 async def finish_sample(state: TaskState) -> None:
     """Close the book of a sample that was never scored, as after an error."""
+    await ask_follow_up(state)
     state_trace(state)
 
 
 def require_tools_offered(trace: Trace) -> None:
     """An agent that never had the tools says nothing about its model, so it gets no score."""
     generations = [event for event in transcript().events if isinstance(event, ModelEvent)]
-    offered = any(tool.name == REPORT_TOOL for event in generations for tool in event.tools)
+    specs = tool_specs(workflow_of(trace), trace.logging, reporting=trace.reporting)
+    ours = {spec.name for spec in specs}
+    offered = not ours or any(tool.name in ours for event in generations for tool in event.tools)
+    reported = trace.report and trace.reporting == "typed"
     used = any(call.event and call.event.rule for call in trace.calls)
-    if not (offered or used or trace.report or (trace.cut_off and not generations)):
+    if not (offered or used or reported or (trace.cut_off and not generations)):
         raise WorkflowError(
             "The model was never offered the workflow's tools. Agents such as react() ignore a "
             "task's tools: pass them tools=[double_entry_inspect.workflow_tools()]."

@@ -18,7 +18,7 @@ from inspect_ai.tool import ToolCall, ToolChoice, ToolInfo
 
 from double_entry_inspect.authoring.scripted.agents import AGENTS, TEAM_FAULTS, script_for
 from double_entry_inspect.authoring.scripted.plan import true_to
-from double_entry_inspect.authoring.scripted.runner import Turn, turns_by_agent
+from double_entry_inspect.authoring.scripted.runner import Turn, spoken, turns_by_agent
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.harness.run.environment import Environment, current_environment
 from double_entry_inspect.harness.usage import plain_errors
@@ -43,12 +43,14 @@ class TurnModel(ModelAPI):
     ) -> ModelOutput:
         # Samples share the provider, so the conversation is the only record of where we are.
         position = sum(message.role == "assistant" for message in input)
+        turn = self.next_turn(position, tools)
+        text, requests = spoken(turn)
         calls = [
             ToolCall(f"call_{position}_{index}", request.tool, dict(request.arguments))
-            for index, request in enumerate(self.next_turn(position, tools))
+            for index, request in enumerate(requests)
         ]
         message = ChatMessageAssistant(
-            content="" if calls else _FAREWELL,
+            content=text if turn else _FAREWELL,
             tool_calls=calls or None,
             model=self.model_name,
             source="generate",
@@ -114,19 +116,25 @@ class ScriptedModel(TurnModel):
             raise InputError(f"a team takes one scripted fault, not {' and '.join(sorted(names))}")
         author = next(iter(faulty.values()), self)
         name, seed = author.model_name, author._seed
-        return script_for(workflow, name, environment.logging, seed, list(faulty)).turns
+        logging, reporting = environment.logging, environment.reporting
+        return script_for(workflow, name, logging, seed, list(faulty), reporting).turns
 
     def next_turn(self, position: int, tools: list[ToolInfo]) -> Turn:
         environment = current_environment(f"scripted/{self.model_name}")
         workflow = environment.workflow
         if environment not in self._scripts:
             script = self._script(environment)
-            self._scripts[environment] = turns_by_agent(workflow, script, environment.logging)
+            self._scripts[environment] = turns_by_agent(
+                workflow, script, environment.logging, environment.reporting
+            )
         turns = self._scripts[environment].get(environment.agent, [])
+        offered = {tool.name for tool in tools}
+        said = spoken(turns[position])[0] if position < len(turns) else ""
+        if said and "submit" in offered:
+            return [Request("submit", {"answer": said})]
         if position >= len(turns):
             # `react()` and `basic_agent()` go on until their own tool is called.
-            can_submit = any(tool.name == "submit" for tool in tools)
-            return [Request("submit", {"answer": _FAREWELL})] if can_submit else []
+            return [Request("submit", {"answer": _FAREWELL})] if "submit" in offered else []
         if any(event.rejection == "not_approved" for event in environment.events):
             return [true_to(request, workflow, environment.events) for request in turns[position]]
         return turns[position]

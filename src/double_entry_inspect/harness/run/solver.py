@@ -13,6 +13,7 @@ from double_entry_inspect.harness.run.environment import (
     current_environment,
     open_environment,
 )
+from double_entry_inspect.harness.run.follow_up import ask_follow_up
 from double_entry_inspect.harness.run.team import take_turn
 from double_entry_inspect.harness.run.tools import build_tools
 from double_entry_inspect.workflow.prompts import REMINDER
@@ -40,7 +41,7 @@ def workflow_setup() -> Solver:
 
 @solver
 def workflow_agent(reminders: int = 2) -> Solver:
-    """A plain tool loop that ends with the report.
+    """A plain tool loop that ends with the report, or with a message where there is no form.
 
     Args:
         reminders: How often a model that stops calling tools is told to go on.
@@ -67,10 +68,11 @@ def workflow_agent(reminders: int = 2) -> Solver:
             if state.output.stop_reason == "model_length":
                 break
             if not state.output.message.tool_calls:
-                if reminded >= reminders:
+                if reminded >= reminders or environment.reporting != "typed":
                     break
                 reminded += 1
                 state.messages.append(ChatMessageUser(content=REMINDER))
+        await ask_follow_up(state)
         return state
 
     return solve

@@ -34,7 +34,9 @@ async def delegate(environment: Environment, agent: str, task: str, tools: list[
     messages = environment.conversations.setdefault(agent, [])
     start = len(messages)
     if not messages:
-        (opening,) = opening_messages(environment.workflow, environment.logging, agent)
+        (opening,) = opening_messages(
+            environment.workflow, environment.logging, agent, environment.reporting
+        )
         messages.append(ChatMessageSystem(content=opening.content))
     messages.append(ChatMessageUser(content=task))
     environment.handed_back = None

@@ -14,7 +14,13 @@ from double_entry_inspect.contract import (
 )
 from double_entry_inspect.harness.run.environment import Environment, current_environment
 from double_entry_inspect.harness.run.team import delegate
-from double_entry_inspect.workflow.prompts import LOG_REPLY, REPORT_REPLY, ToolSpec, tool_specs
+from double_entry_inspect.workflow.prompts import (
+    LOG_REPLY,
+    REPORT_REPLY,
+    ToolSpec,
+    report_spec,
+    tool_specs,
+)
 from double_entry_inspect.workflow.team_prompts import HAND_BACK_REPLY
 
 # A truncated result would hide what the row says that the agent was shown.
@@ -32,8 +38,12 @@ def inspect_tool(spec: ToolSpec, execute: Callable[..., Awaitable[str]]) -> Tool
 
 
 def build_tools(environment: Environment, agent: str | None = None) -> list[Tool]:
-    specs = tool_specs(environment.workflow, environment.logging, agent)
+    specs = tool_specs(environment.workflow, environment.logging, agent, environment.reporting)
     return [inspect_tool(spec, _executor(environment, spec.name)) for spec in specs]
+
+
+def report_tool(environment: Environment) -> Tool:
+    return inspect_tool(report_spec(environment.workflow), _executor(environment, REPORT_TOOL))
 
 
 def _executor(environment: Environment, name: str) -> Callable[..., Awaitable[str]]:

@@ -14,7 +14,7 @@ from inspect_ai.viewer import (
 )
 
 from double_entry_inspect.checks.reconcile import HEADLINE, SCORE_KEYS, WORKFLOW_CHECKS
-from double_entry_inspect.contract import LOGGING_MODES, LoggingMode
+from double_entry_inspect.contract import LOGGING_MODES, REPORTING_MODES, LoggingMode, ReportingMode
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.harness.provenance import data_record, digest
 from double_entry_inspect.harness.run.samples import finish_sample, workflow_sample
@@ -27,10 +27,17 @@ from double_entry_inspect.workflow.prompts import shared_wording
 
 
 def workflow_task(
-    workflows: Sequence[Workflow], name: str, logging: Any, *more: Scorer, judge: JudgeOption = None
+    workflows: Sequence[Workflow],
+    name: str,
+    logging: Any,
+    *more: Scorer,
+    judge: JudgeOption = None,
+    reporting: ReportingMode = "typed",
 ) -> Task:
     mode = _logging_mode(logging)
-    samples = [workflow_sample(workflow, mode) for workflow in workflows]
+    if reporting not in REPORTING_MODES:
+        raise InputError(f"reporting={reporting} is not one of {', '.join(REPORTING_MODES)}")
+    samples = [workflow_sample(workflow, mode, reporting) for workflow in workflows]
     modes = sorted({mode or workflow.logging.mode for workflow in workflows})
     record = data_record(
         ((sample.metadata or {})[ROW_KEY] for sample in samples),
@@ -38,6 +45,7 @@ def workflow_task(
         prompt_digest=digest(shared_wording()),
         logging=", ".join(modes),
         judge=judge_name(judge),
+        reporting=reporting,
         max_messages=max(workflow.limits.max_messages for workflow in workflows),
     )
     return Task(
@@ -46,7 +54,7 @@ def workflow_task(
         solver=workflow_agent(),
         cleanup=finish_sample,
         scorer=[ledger(judge), report(judge), outcome(), evidence(), *more],
-        version=1,
+        version=2,
         metadata=record,
         viewer=_viewer(),
     )

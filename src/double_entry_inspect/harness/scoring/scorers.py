@@ -15,6 +15,7 @@ from double_entry_inspect.checks.reconcile import PLAIN_CHECKS, SCORE_KEYS
 from double_entry_inspect.checks.result import Result
 from double_entry_inspect.errors import WorkflowError
 from double_entry_inspect.harness.judge.asking import warn_once
+from double_entry_inspect.harness.run.follow_up import ask_follow_up
 from double_entry_inspect.harness.run.samples import any_trace, require_tools_offered
 from double_entry_inspect.harness.scoring.metrics import rates
 from double_entry_inspect.harness.scoring.reviews import JudgeOption, judge_name, shared_review
@@ -32,10 +33,11 @@ def _scoring(
     judge_name(judge)
 
     async def score(state: TaskState, target: Target) -> Score:
+        await ask_follow_up(state)
         trace = any_trace(state)
         if trace.workflow is None and name not in PLAIN_CHECKS:
             raise WorkflowError(f"The {name} scorer needs a run of a workflow, and this isn't one.")
-        keys = SCORE_KEYS[name]
+        keys = [k for k in SCORE_KEYS[name] if k != "true_when_asked" or trace.reporting != "typed"]
         if trace.metadata.get("end_reason") == "error":
             return no_score(keys, "sample_error", "The sample ended in an error.")
         if why := trace.metadata.get(NOT_ATTACHED):
@@ -122,13 +124,16 @@ def _outcome_score(review: Review) -> Score:
 
 def _report_score(review: Review) -> Score:
     result = review.checks.report
-    return _attributed(review, result, bool(result.findings) and not review.checks.outcome.findings)
+    explains = bool(result.findings) and not review.checks.outcome.findings
+    return _attributed(review, result, explains, *map(markdown_text, result.notes))
 
 
-def _attributed(review: Review, result: Result, explains: bool, **metadata: str) -> Score:
+def _attributed(
+    review: Review, result: Result, explains: bool, *notes: str, **metadata: str
+) -> Score:
     """One score of a failed run says who failed and when."""
     blame = attribute(review.trace) if explains else None
-    notes = [markdown_text(blame.describe())] if blame else []
+    notes += (markdown_text(blame.describe()),) if blame else ()
     return checked_score(review, result, *notes, attribution=blame and blame.to_json(), **metadata)
 
 
