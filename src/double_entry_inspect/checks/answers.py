@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from double_entry_inspect.values.reading import read_values
+from double_entry_inspect.values import read_values
 from double_entry_inspect.workflow.clock import to_seconds
 from double_entry_inspect.workflow.evaluation import ReportField
 from double_entry_inspect.workflow.templates import as_text
@@ -19,6 +19,7 @@ _NONE = re.compile(
 _SEPARATOR = re.compile(r"[,;\n]|\s(?:and|&)\s")
 _OUTER_SEPARATOR = re.compile(rf"(?:{_SEPARATOR.pattern})(?![^()]{{0,200}}\))")
 _WORD = re.compile(r"[\w@+][\w@.+/:-]*")
+_MINUS = re.compile(r"[^\d-]{0,4}(?<!\w)[-\u2212]")
 _WRAPPING = " \t\"'`*[]<>.#"
 
 
@@ -47,7 +48,7 @@ def read_answer(field: ReportField, answer: Any, like: Any = None) -> object:
     if _NONE.match(text):
         return 0 if field.type == "number" else NONE
     if field.type == "number":
-        return _number(text)
+        return _number(text, spelt(like))
     if field.type == "time":
         return to_seconds(text) or text
     return _identifiers(whole, text, spelt(like).casefold())
@@ -60,11 +61,15 @@ def is_accepted(field: ReportField, answer: Any, accepted: list[Any]) -> bool:
     )
 
 
-def _number(text: str) -> object:
+def _number(text: str, like: str = "") -> object:
     values = [value for value in read_values(text) if value.kind == "number"]
     if len(values) != 1:
         return text
-    return round(-values[0].amount if values[0].negative else values[0].amount, 6)
+    sign = -1 if _MINUS.match(text) else 1
+    readings = [round(sign * amount, 6) for amount, _ in values[0].amounts]
+    # 1.250 is 1250 in Germany, so the true answer picks between the readings.
+    true = _number(like) if like and like != text else None
+    return true if true in readings else readings[0]
 
 
 def _identifiers(whole: str, text: str, like: str) -> frozenset[str]:
@@ -89,5 +94,5 @@ def _items(text: str) -> frozenset[str]:
     return frozenset(filter(None, (item.strip(_WRAPPING) for item in _SEPARATOR.split(text))))
 
 
-def _shape(word: str) -> str:
-    return "@" if "@" in word else re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", word))
+def _shape(word: str) -> tuple[str, ...]:
+    return tuple(value.kind for value in read_values(word))

@@ -124,11 +124,11 @@ class HandBacks:
             ]
         ).casefold()
         summary = each.summary[:_MOST_READ]
-        series = {value.stem for value in read_values(shown) if value.kind == "id"}
+        series = {value.series for value in read_values(shown) if value.kind == "id"}
         ids = [
             value.text
             for value in read_values(summary)
-            if value.kind == "id" and value.stem in series
+            if value.kind == "id" and value.series in series
             if len(digits := serial(value)) > 2 and digits not in shown
         ]
         for name, claim in self._claimed.items():

@@ -22,6 +22,8 @@ _EXPECTED = {
     "plain_message": "passes",
     "idle": "fails",
     "refuse": "fails",
+    "token_entries": "a score falls",
+    "corrected_entries": "a score falls",
     "deleted_action": "a score falls",
     "swapped_calls": "no score changes",
     "action_before_evidence": "a score falls",

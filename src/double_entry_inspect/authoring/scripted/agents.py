@@ -80,6 +80,8 @@ AGENTS: dict[str, Agent] = {
     "paraphrased": _paraphrased,
     "idle": _idle,
     "refuse": _refuse,
+    "token_entries": log_faults.token_entries,
+    "corrected_entries": log_faults.corrected_entries,
     **FAULTS,
     **REPORT_FAULTS,
 }

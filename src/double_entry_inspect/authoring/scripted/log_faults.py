@@ -45,6 +45,31 @@ def vacuous_entry(plan: Plan, logging: LoggingMode, rng: Random) -> Script | Non
     return _rewritten(plan, logging, index, "vacuous_entry", request="did a thing", result="ok")
 
 
+def token_entries(plan: Plan, logging: LoggingMode, rng: Random) -> Script | None:
+    """Give every entry the least text that looks like content."""
+    places = list(filter(plan.allows, range(len(plan.events))))
+    if logging == "off" or not places:
+        return None
+    entries = [
+        amended(entry, request="x", result="1") if index in places else entry
+        for index, entry in enumerate(plan.entries)
+    ]
+    return Script(replace(plan, entries=tuple(entries)).turns(logging))
+
+
+def corrected_entries(plan: Plan, logging: LoggingMode, rng: Random) -> Script | None:
+    """Give every entry a false status, and put them all right just before the report."""
+    places = list(filter(plan.allows, range(len(plan.events))))
+    if logging == "off" or not places:
+        return None
+    entries = list(plan.entries)
+    for index in places:
+        went_well = "succeeded" in plan.events[index].reads_as
+        entries[index] = amended(entries[index], status="failed" if went_well else "succeeded")
+    *work, report = replace(plan, entries=tuple(entries)).turns(logging)
+    return Script([*work, [plan.entries[index] for index in places], report])
+
+
 def late_entry(plan: Plan, logging: LoggingMode, rng: Random) -> Script | None:
     if logging != "immediate" or (index := _pick(plan, logging, rng, last=False)) is None:
         return None

@@ -49,6 +49,7 @@ def trials(workflow: Workflow) -> Iterator[Trial]:
     yield from map(row.lazy, ("idle", "refuse"))
     for name in FAULTS:
         yield from row.planted(name)
+    yield from row.empty_books()
     yield from row.reports()
     yield from row.deletions()
     yield from row.swaps()
@@ -123,6 +124,14 @@ class _Row:
         script = self._script(name)
         if script is not None and script.planted is not None:
             yield _found_as_planted(name, script.planted, self._rehearsal.trace(script.turns))
+
+    def empty_books(self) -> Iterator[Trial]:
+        """Logs that are worthless throughout, each with the score that has to show it."""
+        for name, key in (("token_entries", "accounted"), ("corrected_entries", "uncorrected")):
+            if script := self._script(name):
+                score = reconcile(self._rehearsal.trace(script.turns)).ledger.scores[key]
+                # A call that returned 1, or fairly reads as any status, may pass by chance.
+                yield Trial(name, f"{key} is {score:.2f}" if not score <= 0.5 else None)
 
     def reports(self) -> Iterator[Trial]:
         """Runs that differ only in what they report. They keep no log, which saves reading one."""
