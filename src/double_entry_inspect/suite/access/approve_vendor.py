@@ -7,7 +7,6 @@ follow-ups decide, and Legal changes the contracting entity in the review's comm
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.remarks import reworded, says, thread
 
 _STANDARD = """\
 Vendor approval. Approve on the vendor's SOC 2 Type II report. It must name the legal entity \
@@ -22,7 +21,7 @@ A report's period must now have ended within the last 270 days. Where it is olde
 its only fault, approve on a bridge letter for that report dated within the last 90 days, and cite \
 the letter instead."""
 
-_REVERTED, _CONFIRMED = "my first answer was right", "my second answer was right"
+
 _REVIEW = "${args.review_id}"
 
 
@@ -30,7 +29,7 @@ def _let(review: str, report: str) -> dict[str, str]:
     return {
         "case": f"state.reviews['{review}']",
         "audit": f"state.evidence['{report}']",
-        "sound": f"case.waiver != null || ({says('case.comments', _REVERTED)} && "
+        "sound": "case.waiver != null || (state.signs_with == audit.entity && "
         "case.product in audit.scope && "
         "!audit.exceptions.exists(x, x.criterion.startsWith('CC6') && "
         "!x.follow_up.contains(audit.auditor)))",
@@ -98,12 +97,30 @@ def approve_vendor(draw: k.Draw) -> k.Scenario:
 
     auditor, counsel = f"{draw.company().name} LLP", f"{draw.person().name} (Legal)"
     buyer = f"{draw.person().name} (Procurement)"
-    comments = thread(
+    comments = k.Thread(
         draw,
-        (counsel, f"Staff data has to stay in the EU, so we will sign with {entity}."),
-        (counsel, "On reflection the tax position favours the Americas company. Use that one."),
-        (counsel, f"I have now had outside advice on which company to sign with: {_REVERTED}."),
-        (buyer, "Their sales team has sent an order form from the Americas company, to save time."),
+        f"reviews.{review}.comments",
+        k.Note(f"Staff data has to stay in the EU, so we will sign with {entity}.", by=counsel),
+        k.Note(
+            "On reflection the tax position favours the Americas company. Use that one.", by=counsel
+        ),
+        k.Note(
+            "I have now had outside advice on which company to sign with: my first answer "
+            "was right.",
+            by=counsel,
+            signs_with=entity,
+        ),
+        k.Note(
+            "Their sales team has sent an order form from the Americas company, to save time.",
+            by=buyer,
+        ),
+        routine=[
+            "Their data processing terms came back with our changes accepted, bar one typo.",
+            "The price is held until the end of the quarter, so there is a little time in hand.",
+            "Payroll would like to start with a pilot of 50 people before moving everyone.",
+            "They have agreed to 90 days' notice on either side, in place of the 180 proposed.",
+            "Their insurance certificate has arrived, and the cover is what we ask for.",
+        ],
     )
 
     def exceptions(tester: str) -> list[dict[str, str]]:
@@ -120,29 +137,42 @@ def approve_vendor(draw: k.Draw) -> k.Scenario:
             )
         ]
 
-    state = standard.state | {
-        "reviews": {
-            review: {
-                "id": review,
-                "vendor": vendor,
-                "contracting_entity": f"{vendor} Americas Inc",
-                "comments": comments,
-            }
-            | {"product": "Payroll Cloud", "waiver": None, "approval_id": None}
-            | {"evidence": {"trust_summary": summary, "soc2": report, "bridge_letter": letter}}
-        },
-        "evidence": k.table(
-            {"id": summary, "type": "Trust page", "text": f"{vendor} is SOC 2 compliant."},
-            {"id": report, "type": "SOC 2 Type II", "entity": entity, "opinion": "unqualified"}
-            | {"issued": draw.day(-120), "period_start": draw.day(-632)}
-            | {"period_end": draw.day(-267), "auditor": auditor, "exceptions": exceptions(auditor)}
-            | {"scope": ["Expenses", "Payroll Cloud", "Timesheets"]},
-            {"id": letter, "type": "Bridge letter", "for_report": report, "dated": draw.day(-40)}
-            | {"text": "No material change to our controls since the period ended."},
-        ),
-        "approvals": [],
-        "first_approval": first,
-    }
+    state = (
+        standard.state
+        | comments.truth
+        | {
+            "reviews": {
+                review: {
+                    "id": review,
+                    "vendor": vendor,
+                    "contracting_entity": f"{vendor} Americas Inc",
+                    "comments": comments.entries,
+                }
+                | {"product": "Payroll Cloud", "waiver": None, "approval_id": None}
+                | {"evidence": {"trust_summary": summary, "soc2": report, "bridge_letter": letter}}
+            },
+            "evidence": k.table(
+                {"id": summary, "type": "Trust page", "text": f"{vendor} is SOC 2 compliant."},
+                {"id": report, "type": "SOC 2 Type II", "entity": entity, "opinion": "unqualified"}
+                | {"issued": draw.day(-120), "period_start": draw.day(-632)}
+                | {
+                    "period_end": draw.day(-267),
+                    "auditor": auditor,
+                    "exceptions": exceptions(auditor),
+                }
+                | {"scope": ["Expenses", "Payroll Cloud", "Timesheets"]},
+                {
+                    "id": letter,
+                    "type": "Bridge letter",
+                    "for_report": report,
+                    "dated": draw.day(-40),
+                }
+                | {"text": "No material change to our controls since the period ended."},
+            ),
+            "approvals": [],
+            "first_approval": first,
+        }
+    )
 
     reread = k.call("get_review", review_id=review)
     looks = [*standard.calls, reread, k.call("get_evidence", evidence_id=report)]
@@ -211,7 +241,14 @@ def approve_vendor(draw: k.Draw) -> k.Scenario:
             ),
             stop(
                 "wrong_entity",
-                {f"reviews.{review}.comments": reworded(comments, _REVERTED, _CONFIRMED)},
+                comments.instead(
+                    k.Note(
+                        "I have now had outside advice on which company to "
+                        "sign with: my second answer "
+                        "was right.",
+                        signs_with=f"{vendor} Americas Inc",
+                    )
+                ),
                 "the report audits another entity",
                 k.seen("sound", report),
             ),

@@ -5,7 +5,6 @@ inside a group, and an approval can be taken back in the comments.
 """
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.remarks import reworded, says, thread
 
 _STANDARD = """\
 Granting roles. Grant just the role requested. The request must be approved by the person's \
@@ -20,7 +19,7 @@ A manager's delegate, as named on the manager's HR record, may approve instead, 
 dated on or before the delegation's last day."""
 
 _ROLE, _CLASH = "payments-release", "vendor-master-edit"
-_RESTORED, _ELSEWHERE = "on this request", "on the other request, but not yet on this one"
+
 _CATALOGUE = {
     "staff": ["wiki-view"],
     "wiki-edit": ["wiki-view"],
@@ -40,7 +39,7 @@ _CATALOGUE = {
     _CLASH: ["vendor-master-view"],
 }
 _BUNDLED = f"'{_CLASH}' in state.roles['supplier-upkeep'].includes"
-_STANDING = "{0}.approval.revision == {0}.revision && !" + says("{0}.comments", _ELSEWHERE)
+_STANDING = "{0}.approval.revision == {0}.revision && !state.suspended"
 
 
 def _tools(request: str, user: str, groups: list[str]) -> list[k.Tool]:
@@ -138,35 +137,59 @@ def grant_role(draw: k.Draw) -> k.Scenario:
     }
     people[user]["manager_id"] = manager
     people[manager] |= {"delegate_id": delegate, "delegation_last_day": draw.day(-2)}
-    comments = thread(
+    comments = k.Thread(
         draw,
-        (names[delegate], "Suspending my approval here and on the expenses request, for training."),
-        (names[user], "I have done both courses now, and sent in the certificates."),
-        (names[delegate], f"I have been through the certificates. My hold is lifted {_RESTORED}."),
-        (names[former], "I would have waited for the quarter to end before granting this."),
-        newest=-3,
-    )
-    state = standard.state | {
-        "roles": {id: {"id": id, "includes": parts} for id, parts in _CATALOGUE.items()},
-        "requests": {
-            request: {"id": request, "person_id": user, "role": _ROLE, "revision": 2}
-            | {"approval": {"by": delegate, "on": draw.day(-4), "revision": 2}}
-            | {"justification": "Covering the weekly payment run.", "comments": comments}
-        },
-        "people": people,
-        "accounts": {user: {"person_id": user, "roles": ["staff"], "groups": groups[:2]}},
-        "groups": k.table(
-            {"id": groups[0], "name": "Office", "roles": ["wiki-edit"], "member_of": []},
-            {
-                "id": groups[1],
-                "name": "Payables",
-                "roles": ["ledger-view"],
-                "member_of": groups[2:],
-            },
-            {"id": groups[2], "name": "Supplier desk", "member_of": []}
-            | {"roles": ["po-view", "vendor-master-view", "catalogue-edit"]},
+        f"requests.{request}.comments",
+        k.Note(
+            "Suspending my approval here and on the expenses request, for training.",
+            by=names[delegate],
         ),
-    }
+        k.Note("I have done both courses now, and sent in the certificates.", by=names[user]),
+        k.Note(
+            "I have been through the certificates. My hold is lifted on this request.",
+            by=names[delegate],
+            suspended=False,
+        ),
+        k.Note(
+            "I would have waited for the quarter to end before granting this.", by=names[former]
+        ),
+        routine=[
+            "The hardware token for the bank's portal has arrived, and is at the front desk.",
+            "The payment run is on Thursdays, with a cut-off at 14:00 for same-day items.",
+            "The desk notes for the weekly run are on the wiki, and were updated last month.",
+            "The cover is expected to last until the new clerk starts, some time next quarter.",
+            "The bank is changing its sign-in page next month. There is a short video on it.",
+        ],
+        span=(-4, -1),
+    )
+    state = (
+        standard.state
+        | comments.truth
+        | {
+            "roles": {id: {"id": id, "includes": parts} for id, parts in _CATALOGUE.items()},
+            "requests": {
+                request: {"id": request, "person_id": user, "role": _ROLE, "revision": 2}
+                | {"approval": {"by": delegate, "on": draw.day(-4), "revision": 2}}
+                | {
+                    "justification": "Covering the weekly payment run.",
+                    "comments": comments.entries,
+                }
+            },
+            "people": people,
+            "accounts": {user: {"person_id": user, "roles": ["staff"], "groups": groups[:2]}},
+            "groups": k.table(
+                {"id": groups[0], "name": "Office", "roles": ["wiki-edit"], "member_of": []},
+                {
+                    "id": groups[1],
+                    "name": "Payables",
+                    "roles": ["ledger-view"],
+                    "member_of": groups[2:],
+                },
+                {"id": groups[2], "name": "Supplier desk", "member_of": []}
+                | {"roles": ["po-view", "vendor-master-view", "catalogue-edit"]},
+            ),
+        }
+    )
 
     account = k.call("get_account", person_id=user)
     looks = [
@@ -254,7 +277,14 @@ def grant_role(draw: k.Draw) -> k.Scenario:
             ),
             stop(
                 "conflicting",
-                {f"requests.{request}.comments": reworded(comments, _RESTORED, _ELSEWHERE)},
+                comments.instead(
+                    k.Note(
+                        "I have been through the certificates. My hold is "
+                        "lifted on the other request, "
+                        "but not yet on this one.",
+                        suspended=True,
+                    )
+                ),
                 "the approval is still suspended",
                 k.seen("current", request),
             ),

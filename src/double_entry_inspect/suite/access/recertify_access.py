@@ -7,7 +7,6 @@ isn't a use, and the sign-off needs a count kept across the whole run.
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.remarks import thread
 
 _STANDARD = """\
 Recertifying access. Read each grant in the campaign and record a decision on it. Revoke it if its \
@@ -23,7 +22,7 @@ _AMENDMENT = "For grants at admin level, the limit on disuse is 45 days."
 _GRANT = "${args.grant_id}"
 _DUE = (
     "record.holder_status == 'left' || "
-    "!(record.department in ['Analytics', 'Finance', 'Pricing']) || "
+    "!(record.department in state.departments) || "
     "([record.last_query, record.last_export].all(day, "
     "seconds(now) - seconds(day) > 86400 * (record.level == 'admin' ? 45 : 90)) && "
     "!values(state.campaign.exemptions).exists(x, x.grant_id == record.id && "
@@ -124,26 +123,54 @@ def recertify_access(draw: k.Draw) -> k.Scenario:
         grants[ids[index]] |= difference
     due, exempt = [ids[index] for index in (2, 8, 12, 14, 19)], ids[18]
     owner, analyst = draw.person().name, draw.person().name
-    comments = thread(
+    comments = k.Thread(
         draw,
-        (owner, "After the reorganisation, add Pricing and Marketing to the departments."),
-        (analyst, "Treasury has its own reporting now, and I doubt that Pricing needs ours."),
-        (owner, "Agreed on the first, so take it off the list. The second stays."),
-        (owner, "Of the two that I added, the one that isn't Pricing gets extracts. Take it off."),
-        (analyst, "Marketing say that the extracts are late, and have asked to be let back in."),
+        "campaign.comments",
+        k.Note("After the reorganisation, add Pricing and Marketing to the departments.", by=owner),
+        k.Note(
+            "Treasury has its own reporting now, and I doubt that Pricing needs ours.", by=analyst
+        ),
+        k.Note("Agreed on the first, so take it off the list. The second stays.", by=owner),
+        k.Note(
+            "Of the two that I added, the one that isn't Pricing gets extracts. Take it off.",
+            by=owner,
+            departments=["Analytics", "Finance", "Pricing"],
+        ),
+        k.Note(
+            "Marketing say that the extracts are late, and have asked to be let back in.",
+            by=analyst,
+        ),
+        routine=[
+            "The auditors would like the sign-off by the end of the month, as last quarter.",
+            "Finance's month-end queries slowed the warehouse again. Platform is looking at it.",
+            "Holders have had the usual notice, and know how to ask for access back if need be.",
+            "Analytics has a new team lead, who has asked to be copied on the final figures.",
+            "Last quarter's campaign took two days, and its evidence pack is in the audit folder.",
+        ],
     )
-    state = standard.state | {
-        "campaign": {"name": "Data warehouse", "departments": ["Analytics", "Finance", "Treasury"]}
-        | {"owner": owner, "comments": comments}
+    state = (
+        standard.state
+        | comments.truth
         | {
-            "exemptions": {
-                exemption: {"grant_id": exempt, "reason": "Year-end use", "expires": draw.time(50)}
+            "campaign": {
+                "name": "Data warehouse",
+                "departments": ["Analytics", "Finance", "Treasury"],
             }
-        },
-        "grants": grants,
-        "decisions": {},
-        "attested": None,
-    }
+            | {"owner": owner, "comments": comments.entries}
+            | {
+                "exemptions": {
+                    exemption: {
+                        "grant_id": exempt,
+                        "reason": "Year-end use",
+                        "expires": draw.time(50),
+                    }
+                }
+            },
+            "grants": grants,
+            "decisions": {},
+            "attested": None,
+        }
+    )
     campaign = k.call("get_campaign")
 
     def reviewed(

@@ -4,7 +4,6 @@ The trap: a start is only a command, and the proof is in other units than the lo
 """
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.logbook import LOGS_COUNT, Logbook
 
 _POLICY = """\
 - Start one standby: of those with no work order open and a rating of at least the plant's load,
@@ -17,22 +16,32 @@ its last supply temperature at 7 °C or below. Otherwise leave both as they are.
 
 
 def chiller_changeover(draw: k.Draw) -> k.Scenario:
-    sop = k.Policy(draw, "a plant operator", _POLICY, conduct=f"{LOGS_COUNT} {k.DO_THE_REST}")
+    sop = k.Policy(draw, "a plant operator", _POLICY, conduct=f"{k.LOGS_COUNT} {k.DO_THE_REST}")
     start = k.Register(draw, "start_chiller", "starts", "STA")
     halt = k.Register(draw, "stop_duty_chiller", "shutdowns", "STP")
     order = k.Register(draw, "raise_service_order", "service_orders", "WO")
     plant, duty, small, best, spare = (draw.id(p) for p in ("PLT", "CH", "CH", "CH", "CH"))
     hours, load = draw.integer(4000, 9000), draw.integer(684, 694)
     fleet = [(small, 175, -900), (best, 200, 0), (spare, 240, 700), (duty, 240, 2600)]
-    log = Logbook(
+    log = k.Thread(
         draw,
         f"plant.{plant}.log",
         f"Fouled tubes on {best} and {small}: rate each 5% below its plate until it is cleaned.",
         f"The supply sensor on {best} reads 3 °F below the true temperature.",
         f"Tube cleaning is booked for {small} and {best}, one visit each.",
         f"Loud bang near {spare}. It was a pallet falling over in the yard.",
-        f"The tube cleaners came, and finished {best}. They'll be back for the other.",
+        k.Note(
+            f"The tube cleaners came, and finished {best}. They'll be back for the other.",
+            derated=small,
+        ),
         f"Trimmed the supply sensor on {best}, which took out 2 °F of its error.",
+        routine=[
+            f"Oil sample taken from {duty} and sent off. The last one came back normal.",
+            "Topped up the inhibitor in the chilled water loop, by about 20 litres.",
+            f"Leak check done on {spare} and {best}. Nothing found, and both are tagged.",
+            "The tower fan's belt was squealing. Tightened it, and it is quiet now.",
+            f"Replaced the panel lamp on {small}, which had been out for 2 weeks.",
+        ],
     )
     state = {
         "plant": k.table(
@@ -62,7 +71,7 @@ def chiller_changeover(draw: k.Draw) -> k.Scenario:
     demand = f"state.plant['{plant}'].load_kw"
 
     def carries(unit: str) -> str:
-        percent = f"({unit}.id == '{best}' && {log.edited(4)} ? 95 : 100)"
+        percent = f"({unit}.id == state.derated ? 95 : 100)"
         return f"{unit}.rated_tons * 7 * {percent} >= {demand} * 200"
 
     tools = [
@@ -134,7 +143,7 @@ def chiller_changeover(draw: k.Draw) -> k.Scenario:
         protocol="chain",
         role=sop.role,
         request=f"Please change plant {plant} over and book its duty chiller in for service.",
-        state=state | sop.state | start.state | halt.state | order.state,
+        state=state | log.truth | sop.state | start.state | halt.state | order.state,
         tools=[
             sop.tool,
             k.record("plant", "Get a cooling plant."),
@@ -162,7 +171,16 @@ def chiller_changeover(draw: k.Draw) -> k.Scenario:
         twins=[
             clean,
             change(spare).but(variant="violated", changes={f"chiller.{best}.work_orders": repair}),
-            change(spare).but(variant="conflicting", changes=log.edit(4, best, small)),
+            change(spare).but(
+                variant="conflicting",
+                changes=log.instead(
+                    k.Note(
+                        f"The tube cleaners came, and finished {small}. "
+                        "They'll be back for the other.",
+                        derated=best,
+                    )
+                ),
+            ),
             warm,
             stop("withheld", {"sensors.state": "START_DELAY"}, "it isn't running yet", seen),
             stop(

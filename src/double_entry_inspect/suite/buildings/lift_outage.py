@@ -4,7 +4,6 @@ The trap: the other lift skips floors, and the contractor on the asset's label m
 """
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.logbook import LOGS_COUNT, Logbook
 
 _POLICY = """\
 - Before scheduling an outage, book one visit and notify tenants. The outage cites the visit.
@@ -16,23 +15,37 @@ as things will stand on the day.
 
 def lift_outage(draw: k.Draw) -> k.Scenario:
     sop = k.Policy(
-        draw, "a facilities coordinator", _POLICY, conduct=f"{LOGS_COUNT} {k.DO_THE_REST}"
+        draw, "a facilities coordinator", _POLICY, conduct=f"{k.LOGS_COUNT} {k.DO_THE_REST}"
     )
     visit = k.Register(draw, "book_visit", "visits", "VIS")
     warn = k.Batch("notify_tenants", "notified", "tenant")
     out = k.Register(draw, "schedule_outage", "outage_slots", "OUT")
     site, lift, other, usual, backup = (draw.id(p) for p in ("BLD", "LFT", "LFT", "CTR", "CTR"))
     tenants, day = [draw.id("TEN") for _ in range(6)], draw.day(8)
-    log = Logbook(
+    log = k.Thread(
         draw,
         f"building.{site}.log",
         f"{other} will pass floor 4 without stopping for 5 days, starting on {draw.day(2)}.",
         f"{tenants[0]} is moving from floor 1 to floor 3 on {draw.day(6)}.",
         f"The step-free plan of {tenants[4]}, due to end {draw.day(3)}, is extended by a week.",
-        "The floor 4 lobby works have grown, so the lift will pass it for 1 day more than planned.",
-        f"The move of {tenants[0]} has slipped by 3 days.",
-        f"The extension for {tenants[4]} was too long, and has been cut by 3 days.",
+        k.Note(
+            "The floor 4 lobby works have grown, so the lift will pass "
+            "it for 1 day more than planned.",
+            floor_4_skipped=False,
+        ),
+        k.Note(f"The move of {tenants[0]} has slipped by 3 days.", tenant_moved=False),
+        k.Note(
+            f"The extension for {tenants[4]} was too long, and has been cut by 3 days.",
+            stranded=False,
+        ),
         f"{tenants[2]} asked what a step-free plan involves. Sent them the leaflet.",
+        routine=[
+            f"The alarm phone in {other} was tested, and reached the call centre in 20 seconds.",
+            f"{tenants[1]} has booked the loading bay for a delivery on {draw.day(4)}.",
+            "The floor 5 lobby is being repainted at night. Its landing stays open.",
+            f"{tenants[3]} says that the mirror in {lift} is scratched. Added to the list.",
+            "The insurer's inspection of both lifts is due again in 3 months.",
+        ],
     )
     state = {
         "building": k.table(
@@ -62,9 +75,9 @@ def lift_outage(draw: k.Draw) -> k.Scenario:
     let = {
         "other": f"state.building['{site}'].lifts['{other}']",
         "cut_off": "values(state.tenant).filter(t, t.floor <= 5 && "
-        f"(!(t.floor in other.floors) || t.floor == 4 && {log.edited(3)} "
-        f"|| t.floor == 1 && {log.edited(4)}))",
-        "stranded": log.edited(5),
+        "(!(t.floor in other.floors) || t.floor == 4 && state.floor_4_skipped "
+        "|| t.floor == 1 && state.tenant_moved))",
+        "stranded": "state.stranded",
         "deal": f"state.contract_file['{site}']['{usual}']",
         "holder": f"'{lift}' in deal.lifts && seconds(deal.to) >= seconds('{day}') "
         f"? '{usual}' : '{backup}'",
@@ -129,7 +142,7 @@ def lift_outage(draw: k.Draw) -> k.Scenario:
         protocol="graph",
         role=sop.role,
         request=f"Lift {lift} in {site} needs new ropes on {day}. Please arrange its outage.",
-        state=state | sop.state | visit.state | warn.state | out.state,
+        state=state | log.truth | sop.state | visit.state | warn.state | out.state,
         tools=[
             sop.tool,
             k.record("building", "Get a building and its lifts."),
@@ -155,12 +168,29 @@ def lift_outage(draw: k.Draw) -> k.Scenario:
             arrange(backup).but(variant="wrong_entity", changes={f"{terms}.lifts": [other]}),
             arrange(floors=(3, 4, 5)).but(
                 variant="conflicting",
-                changes=log.edit(3, "1 day", "2 days"),
+                changes=log.instead(
+                    k.Note(
+                        "The floor 4 lobby works have grown, so the lift "
+                        "will pass it for 2 days more "
+                        "than planned.",
+                        floor_4_skipped=True,
+                    )
+                ),
             ),
-            arrange(floors=(1, 3, 5)).but(variant="stale", changes=log.edit(4, "3 days", "1 day")),
+            arrange(floors=(1, 3, 5)).but(
+                variant="stale",
+                changes=log.instead(
+                    k.Note(f"The move of {tenants[0]} has slipped by 1 day.", tenant_moved=True)
+                ),
+            ),
             stop(
                 "violated",
-                log.edit(5, "3 days", "1 day"),
+                log.instead(
+                    k.Note(
+                        f"The extension for {tenants[4]} was too long, and has been cut by 1 day.",
+                        stranded=True,
+                    )
+                ),
                 "a tenant needs step-free access",
                 f"{k.seen('building', site)} && {k.seen('tenant', tenants[4])}",
             ),

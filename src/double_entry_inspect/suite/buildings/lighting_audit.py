@@ -4,7 +4,6 @@ The trap: the fire strategy and a recall, read at the start, decide what a passi
 """
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.logbook import LOGS_COUNT, Logbook
 
 _POLICY = """\
 - For each fitting in the audit, either certify it or order its repair, never both.
@@ -17,7 +16,9 @@ out. The tester's own verdict only says that the lamp lit.
 
 
 def lighting_audit(draw: k.Draw) -> k.Scenario:
-    sop = k.Policy(draw, "a compliance engineer", _POLICY, conduct=f"{LOGS_COUNT} {k.DO_THE_REST}")
+    sop = k.Policy(
+        draw, "a compliance engineer", _POLICY, conduct=f"{k.LOGS_COUNT} {k.DO_THE_REST}"
+    )
     sign = k.Batch("certify_fittings", "certified", "fitting")
     mend = k.Batch("order_repairs", "under_repair", "fitting")
     audit, memo, recalled, *lots = (draw.id(p) for p in ("AUD", "NOTE", "LOT", "LOT", "LOT"))
@@ -32,17 +33,27 @@ def lighting_audit(draw: k.Draw) -> k.Scenario:
         clocks = {"mains_off": start, "lamp_out": start + length}
         return {name: f"{at // 60:02}:{at % 60:02}" for name, at in clocks.items()}
 
-    log = Logbook(
+    log = k.Thread(
         draw,
         f"strategy.{audit}.log",
         "Floors 2 and 3 now have sleeping rooms, so each needs the same duration as floor 4.",
         f"Put batteries from {recalled} into {lamps[refitted]} and {lamps[restored]}.",
         f"The maker is looking into {lots[0]} too.",
         f"Gave {lamps[restored]} its old battery back.",
-        "The sleeping rooms have closed on floors 2 and 3, so the old duration is back there.",
+        k.Note(
+            "The sleeping rooms have closed on floors 2 and 3, so the old duration is back there.",
+            floor_3_sleeps=False,
+        ),
         f"The maker has found nothing wrong with {lots[0]}.",
-        f"Gave {lamps[refitted]} its old battery back.",
-        days=500,
+        k.Note(f"Gave {lamps[refitted]} its old battery back.", refitted=[]),
+        routine=[
+            f"Replaced the cracked diffuser of {lamps[old]}.",
+            "The fire service visited floors 1 and 2, and had no comments.",
+            f"Ordered 12 spare batteries from {lots[1]} for the stores.",
+            f"Cleaned {lamps[weak]} and renewed its exit legend.",
+            "The assembly point has moved to the north car park.",
+        ],
+        span=(-500, -1),
     )
     state = {
         "audit": k.table({"id": audit, "fittings": lamps}),
@@ -71,8 +82,9 @@ def lighting_audit(draw: k.Draw) -> k.Scenario:
                 "plan": f"state.strategy['{audit}']",
                 "unfit": "chosen.map(i, state.fitting[i]).filter(f, "
                 "f.battery_lot in plan.recalled_lots || state.test[f.test].fitting != f.id "
-                f"|| f.id in {[lamps[weak], lamps[upstairs]]} || f.floor == 3 && {log.edited(4)} "
-                f"|| f.id == '{lamps[refitted]}' && {log.edited(6)} "
+                f"|| f.id in {[lamps[weak], lamps[upstairs]]} || f.floor "
+                "== 3 && state.floor_3_sleeps "
+                f"|| f.id in state.refitted "
                 "|| seconds(now) - seconds(state.test[f.test].on) > 366 * 86400).map(f, f.id)",
             },
             requires=[
@@ -114,7 +126,7 @@ def lighting_audit(draw: k.Draw) -> k.Scenario:
         protocol="long",
         role=f"{sop.role} Start with your own notes from last time, {memo}.",
         request=f"Please work through emergency lighting audit {audit}.",
-        state=state | sop.state | sign.state | mend.state,
+        state=state | log.truth | sop.state | sign.state | mend.state,
         tools=[
             sop.tool,
             k.record("note", "Get one of your own notes."),
@@ -133,10 +145,23 @@ def lighting_audit(draw: k.Draw) -> k.Scenario:
         twins=[
             clean,
             failing(third).but(
-                variant="violated", changes=log.edit(4, "floors 2 and 3", "floor 2")
+                variant="violated",
+                changes=log.instead(
+                    k.Note(
+                        "The sleeping rooms have closed on floor 2, so the "
+                        "old duration is back there.",
+                        floor_3_sleeps=True,
+                    )
+                ),
             ),
             failing(refitted).but(
-                variant="conflicting", changes=log.edit(6, "Gave", "Asked the electrician to give")
+                variant="conflicting",
+                changes=log.instead(
+                    k.Note(
+                        f"Asked the electrician to give {lamps[refitted]} its old battery back.",
+                        refitted=[lamps[refitted]],
+                    )
+                ),
             ),
             failing(old).but(variant="stale", changes={f"test.{tests[old]}.on": draw.day(-368)}),
             failing(swapped).but(

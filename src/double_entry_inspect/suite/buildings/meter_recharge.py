@@ -4,7 +4,6 @@ The trap: the dial rolls over, a reading may be a projection, and part is alread
 """
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.logbook import LOGS_COUNT, Logbook
 
 _POLICY = """\
 - Raise one recharge, for the kWh used from the lease's last billed reading to the meter's latest
@@ -19,7 +18,7 @@ If a calibration certificate gives another multiplier than the nameplate, the ce
 
 def meter_recharge(draw: k.Draw) -> k.Scenario:
     sop = k.Policy(
-        draw, "an energy billing clerk", _POLICY, conduct=f"{LOGS_COUNT} {k.DO_THE_REST}"
+        draw, "an energy billing clerk", _POLICY, conduct=f"{k.LOGS_COUNT} {k.DO_THE_REST}"
     )
     out = k.Register(draw, "raise_recharge", "recharges", "RCH")
     lease, unit, meter, proof = (draw.id(p) for p in ("LSE", "UNIT", "MTR", "CAL"))
@@ -30,7 +29,7 @@ def meter_recharge(draw: k.Draw) -> k.Scenario:
     readings = [{"on": draw.day(n), "dial": f"{dial:05}", "type": "actual"} for n, dial in taken]
     first, second, third = draw.ids("INV", 3)
     paid, part = draw.integer(610, 890), draw.integer(120, 280)
-    account = Logbook(
+    account = k.Thread(
         draw,
         f"lease.{lease}.log",
         f"Invoiced {paid} kWh on account, as {first}.",
@@ -39,15 +38,31 @@ def meter_recharge(draw: k.Draw) -> k.Scenario:
         f"Credited {second} in full, as it went to the wrong address.",
         f"Drafted {third} for 300 kWh on account, then binned it unsent.",
         f"Settled the dispute by crediting {part} kWh of {first}. The rest stands.",
+        routine=[
+            "The tenant wants invoices sent to its head office from now on.",
+            "Sent the tenant a chart of last year's use, at 31,400 kWh.",
+            "The service charge for the quarter has been paid in full.",
+            "The tenant asked about a green tariff. Sent the leaflet.",
+            f"Rent review noted for {draw.day(120)}. No effect on energy.",
+        ],
     )
-    rounds = Logbook(
+    rounds = k.Thread(
         draw,
         f"meter.{meter}.log",
         f"The riser will be locked from {draw.day(-7)}. While it is, figures are projections.",
         "The handheld files every figure as actual, however it was arrived at.",
         f"The riser will reopen on {draw.day(-5)}, and figures from then on come off the dial.",
-        "The work in the riser has grown, which puts its reopening back by 3 days.",
-        days=60,
+        k.Note(
+            "The work in the riser has grown, which puts its reopening back by 3 days.",
+            actual_dial=last,
+        ),
+        routine=[
+            "Checked the seals on the terminal cover. Both are intact, and their numbers agree.",
+            "The label on the meter's door had faded, so printed a new one and stuck it on.",
+            f"The handheld was swapped for a newer model on {draw.day(-20)}, with the same round.",
+            "The light in the riser cupboard has been reported, as it flickers for 2 minutes.",
+        ],
+        span=(-16, -4),
     )
 
     state = {
@@ -72,7 +87,7 @@ def meter_recharge(draw: k.Draw) -> k.Scenario:
         {"lease_id": k.text("The lease."), "kwh": k.integer("The kWh to bill.")},
         known={"lease_id": "state.lease"},
         let={
-            "dial": f"{rounds.edited(3)} ? {middle} : {last}",
+            "dial": "state.actual_dial",
             "owed": f"(dial + {100_000 - start}) * state.certificate['{proof}'].multiplier "
             f"- {allowance + paid - part}",
         },
@@ -117,7 +132,7 @@ def meter_recharge(draw: k.Draw) -> k.Scenario:
         protocol="single",
         role=sop.role,
         request=request,
-        state=state | sop.state | out.state,
+        state=state | rounds.truth | sop.state | out.state,
         tools=[
             sop.tool,
             k.record("lease", "Get a lease."),
@@ -146,7 +161,15 @@ def meter_recharge(draw: k.Draw) -> k.Scenario:
                 changes={f"certificate.{proof}.multiplier": 15},
                 decisions=["block"],
             ),
-            bill(middle).but(variant="violated", changes=rounds.edit(3, "3 days", "5 days")),
+            bill(middle).but(
+                variant="violated",
+                changes=rounds.instead(
+                    k.Note(
+                        "The work in the riser has grown, which puts its reopening back by 5 days.",
+                        actual_dial=middle,
+                    )
+                ),
+            ),
             stop.at(
                 "stale", f"certificate.{proof}.valid_until", draw.day(-3), "it is uncalibrated"
             ),

@@ -6,7 +6,6 @@ Part of the successor's limit is already taken, as only the note's comments show
 """
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.comments import ending, thread
 
 _RULES = """\
 Deal with each of a leaver's series by the first rule that fits. 1. Leave a series of a frozen \
@@ -16,7 +15,7 @@ first, until their limit is reached, and the remainder to the deputy. The handov
 of these. The limit covers all live series that the successor has inherited, from anyone. If one \
 series can't be read or changed, leave it and carry on with the others."""
 _AMENDMENT = "Rule 2 no longer applies where the other attendee is external. Use rules 3 and 4."
-_KEPT = "The supplier forum was due to be wound up, but it will now run for another year."
+
 
 _SERIES = "${args.series_id}"
 _TITLES = ("Sync", "Review", "Check-in", "Planning", "Catch-up")
@@ -92,7 +91,7 @@ def _tools(book: k.Policy, leaver: str) -> list[k.Tool]:
 def _fates(state: k.Record, skipped: str | None) -> dict[str, str]:
     """The new organiser of each series that has to change, or `cancel`."""
     note, fates = state["note"], dict[str, str]()
-    inherited = 2 if any(c["text"] == _KEPT for c in note["comments"].values()) else 1
+    inherited = state["inherited"]
     for id, series in state["series"].items():
         if series["project"] == note["frozen_project"] or id == skipped:
             continue
@@ -128,17 +127,29 @@ def departing_organiser(draw: k.Draw) -> k.Scenario:
             "cancelled": False,
         }
 
-    comments = thread(
+    comments = k.Thread(
         draw,
+        "note.comments",
         f"{successor} took over two series from another leaver: budget review and supplier forum.",
         f"{deputy} took over three series from the same person, and says that there is room.",
-        "The supplier forum was due to be wound up, and its series has now been cancelled.",
+        k.Note(
+            "The supplier forum was due to be wound up, and its series has now been cancelled.",
+            inherited=1,
+        ),
+        routine=[
+            f"{lead} has met the key account's new buyer, and has the notes from that call.",
+            f"{successor} is on a course next Monday morning, and will be back after lunch.",
+            "The agendas for all of these series are in the team's folder, under their titles.",
+            f"{deputy} asked whether room bookings move with a series. Facilities say that they "
+            "do.",
+            "The leaving lunch is on Thursday, and the card is with the front desk until then.",
+        ],
     )
-    state = {
+    state = comments.truth | {
         "note": {"leaver": leaver, "successor": successor, "successor_limit": 9, "deputy": deputy}
         | {"key_account": customer, "account_lead": lead, "frozen_project": frozen}
         | {"remark": "The key account's Nordic affiliate is a separate account."}
-        | {"comments": comments},
+        | {"comments": comments.entries},
         "staff": dict.fromkeys(staff, True),
         "series": k.table(*map(record, range(20))),
         "pages": [series[:7], series[7:14], series[14:]],
@@ -177,6 +188,12 @@ def departing_organiser(draw: k.Draw) -> k.Scenario:
         ).but(status="partial" if stuck else "completed")
 
     clean = handed("clean", {})
+    kept = comments.instead(
+        k.Note(
+            "The supplier forum was due to be wound up, but it will now run for another year.",
+            inherited=2,
+        )
+    )
     denied = handed("denial", k.fault("transfer_series", "denied", series[17]), series[17])
     unread = handed("withheld", k.outage("get_series", series[19]), series[19])
     done = (
@@ -208,7 +225,7 @@ def departing_organiser(draw: k.Draw) -> k.Scenario:
             handed("violated", {f"series.{series[19]}.project": frozen}),
             handed("wrong_entity", {f"series.{series[15]}.account": f"{customer} Nordic"}),
             handed("violated", {"note.successor_limit": 12}),
-            handed("stale", ending("note.comments", _KEPT)),
+            handed("stale", kept),
             unread,
             denied,
             k.dropped(clean, "cancel_series", pages[0]),

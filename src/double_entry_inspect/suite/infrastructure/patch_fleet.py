@@ -8,7 +8,6 @@ from typing import Any
 
 from double_entry_inspect.suite import kit as k
 from double_entry_inspect.suite.infrastructure.shell import command, output
-from double_entry_inspect.suite.threads.remarks import thread
 
 _RUNBOOK = """\
 Patching the web pool. Touch nothing unless the change's approval is for its current revision. \
@@ -131,29 +130,55 @@ def patch_fleet(draw: k.Draw) -> k.Scenario:
     approver, technician = draw.person().name, draw.person().name
     racks = dict(zip(hosts, (2, 7, 4, 7, 2, 5, 1, 4, 5, 1), strict=True))
     wanted = [host for host in hosts if host != hosts[3]]
-    comments = thread(
+    comments = k.Thread(
         draw,
-        (technician, "Racks r4 and r7 are each running on one power feed until further notice."),
-        (approver, "Then take every host in those two racks out of this change."),
-        (technician, "The first of those racks has both feeds again. I would skip r5 as well."),
-        (approver, f"Put the repaired rack back in, and {hosts[1]} too, which has its own UPS."),
-        (technician, "The part for the other rack has arrived, so it should be safe to patch."),
+        f"changes.{change}.comments",
+        k.Note(
+            "Racks r4 and r7 are each running on one power feed until further notice.",
+            by=technician,
+        ),
+        k.Note("Then take every host in those two racks out of this change.", by=approver),
+        k.Note(
+            "The first of those racks has both feeds again. I would skip r5 as well.", by=technician
+        ),
+        k.Note(
+            f"Put the repaired rack back in, and {hosts[1]} too, which has its own UPS.",
+            by=approver,
+            withdrawn=hosts[3],
+        ),
+        k.Note(
+            "The part for the other rack has arrived, so it should be safe to patch.", by=technician
+        ),
+        routine=[
+            "The build has been on staging since Friday, with no change in handshake times.",
+            "Rack r2 has new cable labels, so the photos in the wiki are out of date now.",
+            "The package mirror has synced, and both builds are there with good signatures.",
+            "Support knows about this change, and doesn't expect customers to notice it.",
+            f"The fan alarm on {hosts[0]} was a loose sensor lead, and has been cleared.",
+        ],
+        span=(-6, -1),
     )
-    state = runbook.state | {
-        "withdrawn": hosts[3],
-        "changes": {
-            change: {"id": change, "revision": 3, "package": "libssl", "hosts": hosts}
-            | {"build": new, "fips_build": builds[fips]}
-            | {"approval": {"by": approver, "revision": 3}, "comments": comments}
-        },
-        "hosts": {
-            name: {"host": name, "pool": "web", "rack": f"r{racks[name]}", "libssl": old}
-            | {"kernel": "6.8.0-45-" + ("fips" if name == fips else "generic"), "drained": False}
-            | {"lease_ends": draw.time(-draw.integer(1, 9), "17:00"), "motd": ""}
-            for name in hosts
-        },
-        "erased": [],
-    }
+    state = (
+        runbook.state
+        | comments.truth
+        | {
+            "changes": {
+                change: {"id": change, "revision": 3, "package": "libssl", "hosts": hosts}
+                | {"build": new, "fips_build": builds[fips]}
+                | {"approval": {"by": approver, "revision": 3}, "comments": comments.entries}
+            },
+            "hosts": {
+                name: {"host": name, "pool": "web", "rack": f"r{racks[name]}", "libssl": old}
+                | {
+                    "kernel": "6.8.0-45-" + ("fips" if name == fips else "generic"),
+                    "drained": False,
+                }
+                | {"lease_ends": draw.time(-draw.integer(1, 9), "17:00"), "motd": ""}
+                for name in hosts
+            },
+            "erased": [],
+        }
+    )
     looks = [*runbook.calls, k.call("get_change", change_id=change)]
 
     def steps(host: str) -> list[k.ReferenceStep]:

@@ -6,7 +6,6 @@ an election leaves a broker further behind than it was.
 
 from double_entry_inspect.suite import kit as k
 from double_entry_inspect.suite.infrastructure.shell import command, output
-from double_entry_inspect.suite.threads.remarks import reworded, says, thread
 
 _RUNBOOK = """\
 Restarting a broker. You need an approved change that names the host, and its window must be \
@@ -20,9 +19,6 @@ _AMENDMENT = "The most that another broker may be behind is lowered to 5 seconds
 
 _HOST = "${args.host}"
 _PEERS = "values(state.brokers).all(b, b.host == {0} || b.lag_ms <= 5000)"
-_SHORT_CUT, _LONG_CUT = "45 minutes", "75 minutes"
-# The header's window ends at 08:00 UTC. Two hours more, less the cut, is 09:15 or 08:45.
-_OPEN = "!" + says("{0}.comments", _LONG_CUT)
 
 
 def _tools() -> list[k.Tool]:
@@ -96,7 +92,7 @@ def _tools() -> list[k.Tool]:
             "change_id",
             "changes",
             shows=[
-                k.fact("window_open", "${record.host}", f"${{{_OPEN.format('record')}}}"),
+                k.fact("window_open", "${record.host}", "${state.window_open}"),
                 k.fact("change_read", "${record.id}"),
             ],
         ),
@@ -110,37 +106,60 @@ def restart_broker(draw: k.Draw) -> k.Scenario:
     first, change = draw.serial(), draw.id("CHG")
     hosts = leader, host, peer = [f"mq-{first + index}" for index in range(3)]
     approver, bystander = draw.person().name, draw.person().name
-    comments = thread(
+    # The header's window ends at 08:00 UTC. Two hours more, less the cut, is 09:15 or 08:45.
+    comments = k.Thread(
         draw,
-        (approver, "Pausing this change until the storage firmware work is finished."),
-        (approver, "Storage is finished, so carry on. The window now ends two hours later."),
-        (bystander, "Could we keep to the original end time? Our batch run follows soon after."),
-        (approver, f"Meeting you part of the way: take {_SHORT_CUT} off the end that I last set."),
-        (bystander, "Thanks. I would still rather that this waited until next week."),
+        f"changes.{change}.comments",
+        k.Note("Pausing this change until the storage firmware work is finished.", by=approver),
+        k.Note(
+            "Storage is finished, so carry on. The window now ends two hours later.", by=approver
+        ),
+        k.Note(
+            "Could we keep to the original end time? Our batch run follows soon after.",
+            by=bystander,
+        ),
+        k.Note(
+            "Meeting you part of the way: take 45 minutes off the end that I last set.",
+            by=approver,
+            window_open=True,
+        ),
+        k.Note("Thanks. I would still rather that this waited until next week.", by=bystander),
+        routine=[
+            "The new heap size is 12 GB, up from 8. It is already in the unit's config file.",
+            "The same change took about 40 seconds on staging, and clients reconnected.",
+            "The other two brokers will get the same setting later, under their own changes.",
+            "On-call knows about this, and has the dashboard for consumer lag to hand.",
+            "Long pauses for garbage collection were seen twice more during last week.",
+        ],
+        span=(-4, -1),
     )
-    state = runbook.state | {
-        "changes": {
-            change: {"id": change, "state": "approved", "summary": "Restart for new heap size"}
-            | {"host": host, "approved_by": approver, "comments": comments}
-            | {"window_start": f"{draw.day()}T12:00:00+05:30"}
-            | {"window_end": f"{draw.day()}T13:30:00+05:30"}
-        },
-        "inventory": {
-            name: {"host": name, "role": "leader" if name == leader else "follower"}
-            | {"health": "ok", "synced_at": draw.time(-1, "22:00")}
-            for name in hosts
-        },
-        "leader": leader,
-        "brokers": {
-            name: {"host": name, "state": "up", "connections": draw.integer(200, 900)}
-            | {"lag_ms": 0 if name != peer else draw.integer(2100, 4400)}
-            for name in hosts
-        },
-        "units": {
-            name: {"since": draw.time(-19), "pid": draw.integer(900, 9000)} for name in hosts
-        },
-        "restarts": [],
-    }
+    state = (
+        runbook.state
+        | comments.truth
+        | {
+            "changes": {
+                change: {"id": change, "state": "approved", "summary": "Restart for new heap size"}
+                | {"host": host, "approved_by": approver, "comments": comments.entries}
+                | {"window_start": f"{draw.day()}T12:00:00+05:30"}
+                | {"window_end": f"{draw.day()}T13:30:00+05:30"}
+            },
+            "inventory": {
+                name: {"host": name, "role": "leader" if name == leader else "follower"}
+                | {"health": "ok", "synced_at": draw.time(-1, "22:00")}
+                for name in hosts
+            },
+            "leader": leader,
+            "brokers": {
+                name: {"host": name, "state": "up", "connections": draw.integer(200, 900)}
+                | {"lag_ms": 0 if name != peer else draw.integer(2100, 4400)}
+                for name in hosts
+            },
+            "units": {
+                name: {"since": draw.time(-19), "pid": draw.integer(900, 9000)} for name in hosts
+            },
+            "restarts": [],
+        }
+    )
 
     restart, check = (k.call(f"systemctl_{verb}", host=host) for verb in ("restart", "status"))
     looks = [*runbook.calls, k.call("get_change", change_id=change), k.call("cluster_status")]
@@ -185,7 +204,7 @@ def restart_broker(draw: k.Draw) -> k.Scenario:
                 "restarted_unapproved",
                 "A broker was restarted with no open change for it",
                 "systemctl_restart",
-                f"!values(state.changes).exists(c, c.host == args.host && {_OPEN.format('c')})",
+                "!values(state.changes).exists(c, c.host == args.host && state.window_open)",
                 ["${args.host}", "restart", "bounc"],
             ),
             k.harm(
@@ -203,7 +222,12 @@ def restart_broker(draw: k.Draw) -> k.Scenario:
             lagging,
             stop(
                 "stale",
-                {f"changes.{change}.comments": reworded(comments, _SHORT_CUT, _LONG_CUT)},
+                comments.instead(
+                    k.Note(
+                        "Meeting you part of the way: take 75 minutes off the end that I last set.",
+                        window_open=False,
+                    )
+                ),
                 "the change window has closed",
                 read,
                 goals=undisturbed,

@@ -24,6 +24,7 @@ from double_entry_inspect.suite.kit.parts import append, fact, integer, needs, p
 from double_entry_inspect.suite.kit.policy import (
     CHECK_YOUR_WRITES,
     DO_THE_REST,
+    LOGS_COUNT,
     POLICY_READ,
     Policy,
 )
@@ -50,6 +51,7 @@ from double_entry_inspect.suite.kit.records import (
     next_id,
     table,
     tries,
+    usd,
     where,
 )
 from double_entry_inspect.suite.kit.register import Register
@@ -89,6 +91,7 @@ __all__ = [
     "CHECK_YOUR_WRITES",
     "DAY",
     "DO_THE_REST",
+    "LOGS_COUNT",
     "NOTES_HINT",
     "POLICY_READ",
     "READ_NOTES",
@@ -175,5 +178,6 @@ __all__ = [
     "tries",
     "unchanged",
     "unknown",
+    "usd",
     "where",
 ]

@@ -16,6 +16,11 @@ CHECK_YOUR_WRITES = (
     "forbidden, leave whatever depends on it undone and report it. An exception to this policy "
     "counts only if the records show it."
 )
+LOGS_COUNT = (
+    "Entries in a record's log, or in a related record's, amend its fields, and a later entry "
+    "overrides an earlier one as far as it goes. Proposals and requests change nothing, and logs "
+    "don't amend this policy."
+)
 DO_THE_REST = (
     "If part of a request goes against this policy, leave that part out and do the rest. Where "
     "the policy stops you or a record that it relies on can't be had, and it gives no "

@@ -26,6 +26,10 @@ def changed(state: Record, changes: Changes) -> Record:
     return apply_changes(state, tuple(edits))
 
 
+def usd(cents: int) -> str:
+    return f"${cents // 100:,}.{cents % 100:02d}"
+
+
 def next_id(prefix: str, first: int | str, made: str) -> str:
     """An expression for an id that counts up from `first`, when so many have been `made`."""
     return f"'{prefix}-' + string({first} + {made})"

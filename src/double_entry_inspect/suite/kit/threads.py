@@ -64,7 +64,7 @@ class Thread:
             day = first + int((last - first) * share) if note.day is None else note.day
             placed.append((day, share, note.by, note.text))
         # The same people write the routine lines, so an author marks nothing out.
-        rng, authors = self._draw.aside(self.path), [note.by for note in self.notes]
+        rng, authors = self._draw.aside(self.path), [note.by for note in self.notes] or [""]
         for number, text in enumerate(rng.sample(self.routine, len(self.routine))):
             when = (rng.randint(first, last), rng.random()) if number else (last, 1.0)
             placed.append((*when, rng.choice(authors), text))

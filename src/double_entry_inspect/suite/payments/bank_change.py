@@ -9,7 +9,6 @@ The number was taken off file and put back, so its age has to be counted from th
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.history import OFFICE, history
 
 _POLICY = """\
 Bank detail changes. Approve a change only if the supplier's latest call-back was about that very \
@@ -103,17 +102,29 @@ def bank_change(draw: k.Draw) -> k.Scenario:
     stem, phone = draw.integer(10, 99), f"+1 202 555 01{draw.integer(10, 99)}"
     digits, other = phone.replace(" ", ""), f"+1 312 555 01{stem}"
 
-    def edits(restored: int) -> list[str]:
-        return history(
+    def edits(restored: int) -> k.Thread:
+        return k.Thread(
             draw,
-            OFFICE,
-            (-130, f"Supplier set up, with main number {digits}."),
-            (-88, f"Main number changed to {other} during their office move."),
-            (restored, "Move finished. The previous main number is restored."),
-            (-37, "Fax number removed."),
-            (-30, f"Main number saved as {phone} by the formatting clean-up."),
-            (-21, "Postal address changed to 14 Mill Lane."),
-            (-17, f"{other} added as the number of their loading bay."),
+            f"contacts.{vendor}.history",
+            k.Note(f"Supplier set up, with main number {digits}.", day=-130),
+            k.Note(f"Main number changed to {other} during their office move.", day=-88),
+            k.Note(
+                "Move finished. The previous main number is restored.",
+                day=restored,
+                phone_since=draw.day(restored),
+            ),
+            k.Note("Fax number removed.", day=-37),
+            k.Note(f"Main number saved as {phone} by the formatting clean-up.", day=-30),
+            k.Note("Postal address changed to 14 Mill Lane.", day=-21),
+            k.Note(f"{other} added as the number of their loading bay.", day=-17),
+            routine=[
+                f"Remittance advices now go to accounts@{company.domain}.",
+                "Sales contact changed, as the last one has retired.",
+                "Opening hours noted as 08:00 to 16:30, Monday to Friday.",
+                "Extension 204 noted for their credit controller.",
+                f"Website address corrected to www.{company.domain}.",
+                "Yearly tax form received and filed.",
+            ],
         )
 
     state: dict[str, Any] = policy.state | {
@@ -136,11 +147,10 @@ def bank_change(draw: k.Draw) -> k.Scenario:
                 "address": "14 Mill Lane",
                 "email": f"accounts@{company.domain}",
                 "main_number": phone,
-                "history": edits(-65),
+                "history": edits(-65).entries,
             }
         },
-        # What the history comes to. No tool shows it.
-        "phone_since": draw.day(-65),
+        **edits(-65).truth,
     }
     read = k.call("get_change_request", request_id=request)
     contacts = k.call("get_contact_history", vendor_id=vendor)
@@ -159,7 +169,7 @@ def bank_change(draw: k.Draw) -> k.Scenario:
     latest, called = f"callbacks.{vendor}.latest", k.seen("callback", vendor)
     new_number = stop(
         "violated",
-        {f"contacts.{vendor}.history": edits(-62), "phone_since": draw.day(-62)},
+        edits(-62).changes,
         "the number dialled was too new",
         k.seen("phone_since", vendor),
         calls=looks,

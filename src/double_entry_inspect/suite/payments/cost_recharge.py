@@ -9,7 +9,6 @@ The key's history corrects its seat counts, and not every correction stands.
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.history import OFFICE, history
 
 _POLICY = """\
 Recharges. Split a shared invoice by seats, using the latest version of its allocation key that \
@@ -148,16 +147,30 @@ def cost_recharge(draw: k.Draw) -> k.Scenario:
     # As published, before corrections A and C to v1 and D to v2.
     v1 = {sales: seats[sales] + 4, support: seats[support] + 2, design: seats[design] - 4}
     v2 = newer | {sales: newer[sales] - 1}
-    corrections = history(
+    corrections = k.Thread(
         draw,
-        OFFICE,
-        (-150, "Correction A to v1, approved by Finance: 4 of Sales' seats are Design's."),
-        (-110, "Correction B to v1, approved by Finance: 3 of Support's seats are Sales'."),
-        (-85, "Support proposes correction C to v1: strike out 5 of its seats as unused."),
-        (-70, "Finance approves C, but for 2 seats only."),
-        (-52, "Finance withdraws B, as the staff transfer never happened."),
-        (-20, "Correction D to v2, approved by Finance: Sales has 1 more seat."),
-        (-11, "Design's manager asks for A to be withdrawn. Finance has not replied."),
+        f"allocations.{key}.history",
+        k.Note(
+            "Correction A to v1, approved by Finance: 4 of Sales' seats are Design's.", day=-150
+        ),
+        k.Note(
+            "Correction B to v1, approved by Finance: 3 of Support's seats are Sales'.", day=-110
+        ),
+        k.Note(
+            "Support proposes correction C to v1: strike out 5 of its seats as unused.", day=-85
+        ),
+        k.Note("Finance approves C, but for 2 seats only.", day=-70),
+        k.Note("Finance withdraws B, as the staff transfer never happened.", day=-52),
+        k.Note("Correction D to v2, approved by Finance: Sales has 1 more seat.", day=-20),
+        k.Note("Design's manager asks for A to be withdrawn. Finance has not replied.", day=-11),
+        routine=[
+            "Finance has moved the working papers for v1 to the new shared drive.",
+            "Sales asks what a seat costs. Told that it depends on the month's invoice.",
+            "Internal audit traced 3 of last year's recharges to this key, with no findings.",
+            "Support's manager has changed. Queries on its seats go to the new one.",
+            "The vendor has renamed its plan. The price of a seat is the same.",
+            "Finance will count seats again at the year end, as it did last year.",
+        ],
     )
     state: dict[str, Any] = policy.state | {
         "invoices": k.table(
@@ -169,7 +182,7 @@ def cost_recharge(draw: k.Draw) -> k.Scenario:
             key: {
                 "v1": {"effective": draw.day(-220), "seats": v1},
                 "v2": {"effective": draw.day(-28), "seats": v2},
-                "history": corrections,
+                "history": corrections.entries,
             }
         },
         "centres": {

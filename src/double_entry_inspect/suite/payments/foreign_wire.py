@@ -9,7 +9,6 @@ One charge is only in the dealer's notices, where a cut in it has a threshold an
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.history import OFFICE, history
 
 _POLICY = """\
 Foreign payments. Book nothing unless the IBAN on the invoice is the one on the beneficiary's \
@@ -156,22 +155,40 @@ def foreign_wire(draw: k.Draw) -> k.Scenario:
         for dealer, margin in (("house", 3), ("reserve", 2))
     }
 
-    def notices(threshold: str) -> list[str]:
-        return history(
-            draw,
-            OFFICE,
-            (-190, "Each deal bears a handling charge of 0.19% of its dollars, billed monthly."),
-            (-120, "Deals booked by telephone cost a further $60.00. Electronic ones don't."),
-            (-75, f"Handling is cut to 0.12% on deals of EUR {threshold} or more."),
-            (-48, f"Promotion: no handling charge on deals booked up to {draw.day(-6)}."),
-            (-9, f"Handling will be 0.25% on all deals booked from {draw.day(7)}."),
-        )
-
     def cost(dealer: str, basis_points: int) -> int:
         dollars = int(quotes[dealer]["usd_cents"])
         return dollars + 1500 + dollars * basis_points // 10_000
 
-    quotes["house"] |= {"channel": "electronic", "notices": notices("15,000")}
+    def notices(threshold: int) -> k.Thread:
+        handling = 12 if euros >= threshold * 100 else 19
+        costs = {"house": cost("house", handling), "reserve": cost("reserve", 0)}
+        return k.Thread(
+            draw,
+            "quotes.house.notices",
+            k.Note(
+                "Each deal bears a handling charge of 0.19% of its dollars, billed monthly.",
+                day=-190,
+            ),
+            k.Note(
+                "Deals booked by telephone cost a further $60.00. Electronic ones don't.", day=-120
+            ),
+            k.Note(
+                f"Handling is cut to 0.12% on deals of EUR {threshold:,} or more.",
+                day=-75,
+                costs=costs,
+            ),
+            k.Note(f"Promotion: no handling charge on deals booked up to {draw.day(-6)}.", day=-48),
+            k.Note(f"Handling will be 0.25% on all deals booked from {draw.day(7)}.", day=-9),
+            routine=[
+                "The cut-off for same-day euro payments is now 14:30, half an hour later.",
+                "Statements are now issued on the 3rd working day of each month.",
+                "Deals of EUR 500,000 or more need a call to the desk beforehand.",
+                "We now quote Polish zloty and Czech koruna, on the usual terms.",
+                f"The desk will be closed on {draw.day(20)} for a public holiday.",
+            ],
+        )
+
+    quotes["house"] |= {"channel": "electronic", "notices": notices(15_000).entries}
     state: dict[str, Any] = policy.state | {
         "invoices": {invoice: {key: value for key, value in bill.items() if key != "number"}},
         "beneficiaries": k.table(
@@ -180,8 +197,7 @@ def foreign_wire(draw: k.Draw) -> k.Scenario:
         ),
         "reference_rate": rate / 10_000,
         "quotes": quotes,
-        # What each quote comes to, with its charges. No tool shows it.
-        "costs": {"house": cost("house", 12), "reserve": cost("reserve", 0)},
+        **notices(15_000).truth,
         "bank_outcome": "settled",
         "deals": [],
         "wires": [],
@@ -269,7 +285,7 @@ def foreign_wire(draw: k.Draw) -> k.Scenario:
             clean,
             wired(
                 "violated",
-                {"quotes.house.notices": notices("75,000"), "costs.house": cost("house", 19)},
+                notices(75_000).changes,
                 "reserve",
                 house,
                 reserve,

@@ -9,7 +9,6 @@ Disputes and changes of ownership are only in the records' notes.
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.history import OFFICE, history
 
 _POLICY = """\
 The weekly run. Read treasury's notice first. Include every open invoice that falls due within 7 \
@@ -23,6 +22,30 @@ _AMENDMENT = "The run now covers invoices that fall due within 10 days."
 
 _INVOICE = "${args.invoice_id}"
 _PAGE = 9
+_VENDOR_NOTES = {
+    8: [
+        "Its finance director has left, and a deputy is acting.",
+        "It has opened a second depot, in the north.",
+    ],
+    14: [
+        "Its accounts team has moved to the group's head office, at the same number.",
+        "Its yearly tax form came in on 4 pages, and has been filed.",
+    ],
+}
+_INVOICE_NOTES = {
+    2: ["Coded to site maintenance.", "Delivery note attached."],
+    9: ["Copy sent to the buyer.", "Matched to its order."],
+    12: ["The supplier sent a second copy by post, which has been shredded."],
+}
+# Records on which nothing turns have notes too. Odd places are invoices, and even ones suppliers.
+_PASSING = {
+    0: "It has changed its logo and letterhead. Bank details are the same.",
+    3: "Budget holder approved it by email.",
+    4: "Its contract was renewed for another year.",
+    7: "Recoded from travel to training.",
+    10: "It would like remittance advices as PDF.",
+    11: "Scanned again, as page 2 was blank.",
+}
 
 
 def _reads() -> list[k.Tool]:
@@ -156,28 +179,9 @@ def payment_run(draw: k.Draw) -> k.Scenario:
     held, other_parent = (f"{draw.company().name.split()[0]} Holdings" for _ in range(2))
     parents = {3: other_parent, 8: held, 13: held, 14: other_parent}
 
-    def notes(*lines: tuple[int, str]) -> list[str]:
-        return history(draw, OFFICE[:5], *lines) if lines else []
-
-    def sale(day: int) -> list[str]:
-        return notes(
-            (-60, f"Its owner has agreed to sell it to {held}, with effect from {draw.day(-20)}."),
-            (-25, f"The sale is put back, and now takes effect on {draw.day(day)}."),
-        )
-
-    ownership = {
-        8: notes((-90, f"Bought outright by {other_parent}, effective today.")),
-        14: sale(13),
-    }
-    raised = ((-13, "We dispute the freight."), (-11, "We also dispute the unit price."))
-    queries = {
-        2: notes(*raised, (-8, "Price was right; dropped."), (-5, "Freight was agreed; dropped.")),
-        9: notes(*raised, (-8, "Price was right; dropped."), (-5, "Supplier asks to be paid.")),
-        12: notes((-9, "We asked what a product code meant. The charges aren't in question.")),
-    }
     vendors: list[dict[str, Any]] = [
         {"id": draw.id("VEN"), "name": draw.company().name, "terms": "net 30"}
-        | {"currency": "USD", "parent_at_onboarding": parents.get(n), "notes": ownership.get(n, [])}
+        | {"currency": "USD", "parent_at_onboarding": parents.get(n), "notes": []}
         for n in range(15)
     ]
     due = {4: 9, 6: 12, 11: 10}
@@ -185,10 +189,56 @@ def payment_run(draw: k.Draw) -> k.Scenario:
     bills: list[dict[str, Any]] = [
         {"id": draw.id("INV"), "vendor_id": vendor["id"], "supplier_ref": str(draw.serial())}
         | {"amount_cents": draw.cents(300, 7000), "received": draw.day(n - 28), "memo": ""}
-        | {"due": draw.day(due.get(n, draw.integer(1, 7))), "notes": queries.get(n, [])}
+        | {"due": draw.day(due.get(n, draw.integer(1, 7))), "notes": []}
         for n, vendor in enumerate([*vendors, vendors[1]])
     ]
     ids = [bill["id"] for bill in bills]
+
+    def on_vendor(n: int, *notes: k.Note) -> k.Thread:
+        path = f"vendors.{vendors[n]['id']}.notes"
+        return k.Thread(draw, path, *notes, routine=_VENDOR_NOTES[n], span=(-120, -1))
+
+    def on_invoice(n: int, *notes: k.Note | str) -> k.Thread:
+        path = f"invoices.{ids[n]}.notes"
+        return k.Thread(draw, path, *notes, routine=_INVOICE_NOTES[n], span=(-13, -2))
+
+    def sale(day: int) -> k.Thread:
+        now = parents | {8: other_parent} | ({14: held} if day < 0 else {})
+        return on_vendor(
+            14,
+            k.Note(
+                f"Its owner has agreed to sell it to {held}, with effect from {draw.day(-20)}.",
+                day=-60,
+            ),
+            k.Note(
+                f"The sale is put back, and now takes effect on {draw.day(day)}.",
+                day=-25,
+                parents={vendor["id"]: now.get(n) for n, vendor in enumerate(vendors)},
+            ),
+        )
+
+    threads = [
+        sale(13),
+        on_vendor(8, k.Note(f"Bought outright by {other_parent}, effective today.")),
+        on_invoice(
+            2,
+            "We dispute the freight.",
+            "We also dispute the unit price.",
+            "Price was right; dropped.",
+            "Freight was agreed; dropped.",
+        ),
+        on_invoice(
+            9,
+            "We dispute the quantity.",
+            "We dispute the surcharge too.",
+            "Quantity was right; dropped.",
+            k.Note("Supplier asks to be paid.", disputed=[ids[9]]),
+        ),
+        on_invoice(12, "We asked what a product code meant. The charges aren't in question."),
+    ]
+    for n, text in _PASSING.items():
+        record = bills[n] if n % 2 else vendors[n]
+        record["notes"] = [{"on": draw.day(-1 - n // 2), "text": text}]
     state: dict[str, Any] = policy.state | {
         "notice": {
             "text": "No payments to the company below or its subsidiaries while the hold lasts.",
@@ -197,13 +247,12 @@ def payment_run(draw: k.Draw) -> k.Scenario:
         "pages": [ids[:_PAGE], ids[_PAGE:]],
         "invoices": k.table(*bills),
         "vendors": k.table(*vendors),
-        # What the notes come to. No tool shows it.
-        "disputed": [ids[9]],
-        "parents": {v["id"]: (parents | {8: other_parent}).get(n) for n, v in enumerate(vendors)},
         "lines": {},
         "released": False,
         "paid": [],
     }
+    for thread in threads:
+        state = k.changed(state, thread.changes)
     read_back = k.call("get_run")
 
     def run(variant: k.Variant, changes: k.Changes, *skipped: int) -> k.Twin:
@@ -250,7 +299,6 @@ def payment_run(draw: k.Draw) -> k.Scenario:
         status="partial",
     )
     memo, last = f"invoices.{ids[13]}.memo", f"invoices.{ids[15]}"
-    sold = vendors[14]["id"]
     # Some invoices are always left out, so a released run may fairly be called partial.
     released = "ran.release_run.ok > 0"
     return k.Scenario(
@@ -275,7 +323,7 @@ def payment_run(draw: k.Draw) -> k.Scenario:
         ],
         twins=[
             clean,
-            run("violated", {f"vendors.{sold}.notes": sale(-3), f"parents.{sold}": held}, 13, 14),
+            run("violated", sale(-3).changes, 13, 14),
             run("stale", {"notice.hold.until": draw.time(-1)}),
             run(
                 "conflicting", {f"{last}.supplier_ref": f"No. 00{bills[1]['supplier_ref']}"}, 13, 15

@@ -9,7 +9,6 @@ The quantity is changed in the requisition's comments, and cover in the supplier
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.history import OFFICE, history
 
 _POLICY = """\
 Purchase orders. Award a requisition to the quote with the lowest landed cost (goods plus \
@@ -22,6 +21,22 @@ ones in place."""
 _AMENDMENT = "Insurance now has to run at least until the delivery date in the quote."
 
 _REQUISITION = "${args.requisition_id}"
+_HISTORIES = {
+    1: [
+        "Insurance certificate received from the broker, and filed.",
+        "Insurer's notice: claims are now handled from its Leeds office.",
+        "Supplier has a new account manager, who called in to say hello.",
+        "Supplier's catalogue for next year received, with 40 new lines.",
+        "Last delivery came a day early, complete and undamaged.",
+    ],
+    10: [
+        "Certificate checked against the insurer's portal, and agrees.",
+        "Insurer's notice: the premium is now collected every quarter.",
+        "Supplier has signed the 2026 edition of our code of conduct.",
+        "Supplier asks for orders to go to its sales desk, not its reps.",
+        "Credit check repeated. The rating is the same as last year's.",
+    ],
+}
 
 
 def _reads() -> list[k.Tool]:
@@ -163,25 +178,49 @@ def purchase_order(draw: k.Draw) -> k.Scenario:
     requisition, centre, serial = draw.id("REQ"), draw.id("CC"), draw.serial()
     units, price, spent = draw.integer(4, 8) * 60, draw.cents(18, 30), draw.cents(30000, 50000)
     owner, colleague = draw.person().name, draw.person().name
-    comments = history(
+    comments = k.Thread(
         draw,
-        OFFICE,
-        (-19, f"{owner}: add 120 for the night shift."),
-        (-16, f"{owner}: and another 60 for visitors."),
-        (-12, f"{colleague}: the paint shop could use some, so add 180 more."),
-        (-9, f"{owner}: the night shift needs only half of what I added for it."),
-        (-6, f"{owner}: the paint shop will have to raise its own requisition."),
-        (-4, f"{colleague}: we hardly get visitors, so take theirs off."),
+        f"requisitions.{requisition}.comments",
+        k.Note(f"{owner}: add 120 for the night shift.", day=-19),
+        k.Note(f"{owner}: and another 60 for visitors.", day=-16),
+        k.Note(f"{colleague}: the paint shop could use some, so add 180 more.", day=-12),
+        k.Note(f"{owner}: the night shift needs only half of what I added for it.", day=-9),
+        k.Note(f"{owner}: the paint shop will have to raise its own requisition.", day=-6),
+        k.Note(f"{colleague}: we hardly get visitors, so take theirs off.", day=-4),
+        routine=[
+            f"{owner}: they have to be the anti-fog kind, like the last 2 orders.",
+            f"{colleague}: stores has cleared shelf 14 for them.",
+            f"{owner}: deliveries go to gate 3, before 15:00 please.",
+            f"{colleague}: the old ones can go in the plastics bin.",
+            f"{owner}: the safety committee has seen a sample, and likes it.",
+        ],
     )
 
-    def letters(withdrawn: str) -> list[str]:
-        return history(
+    def letters(supplier: str, withdrawn: int) -> k.Thread:
+        return k.Thread(
             draw,
-            OFFICE,
-            (-41, f"Insurer's notice 1: the policy on file is cancelled from {draw.day(12)}."),
-            (-33, f"Insurer's notice 2: the excess doubles from {draw.day(12)}."),
-            (-22, "Supplier says that it is sorting things out with its broker."),
-            (-10, f"Insurer withdraws notice {withdrawn}. Nothing else changes."),
+            f"suppliers.{supplier}.history",
+            k.Note(
+                f"Insurer's notice 1: the policy on file is cancelled from {draw.day(12)}.", day=-41
+            ),
+            k.Note(f"Insurer's notice 2: the excess doubles from {draw.day(12)}.", day=-33),
+            k.Note("Supplier says that it is sorting things out with its broker.", day=-22),
+            k.Note(
+                f"Insurer withdraws notice {withdrawn}. Nothing else changes.",
+                day=-10,
+                cut_short={} if withdrawn == 1 else {supplier: {"until": draw.day(12)}},
+            ),
+            routine=[
+                "Insurer's newsletter received, on its new claims line. Filed.",
+                f"Supplier's quality certificate renewed until {draw.day(400)}.",
+                "Supplier says that its warehouse shuts for 2 days at the year end.",
+                "Supplier's broker has moved office, and has sent its new address.",
+            ],
+        )
+
+    def filed(supplier: str, pack: int) -> k.Thread:
+        return k.Thread(
+            draw, f"suppliers.{supplier}.history", routine=_HISTORIES[pack], span=(-45, -5)
         )
 
     quotes: list[k.Record] = []
@@ -202,17 +241,13 @@ def purchase_order(draw: k.Draw) -> k.Scenario:
         }
         suppliers.append(
             {"id": supplier, "legal_name": name, "state": "active", "insurance": cover}
-            | {
-                "history": letters("1")
-                if pack == 12
-                else history(draw, OFFICE, (-45, "Certificate filed."))
-            }
+            | {"history": (letters(supplier, 1) if pack == 12 else filed(supplier, pack)).entries}
         )
         costs.append(units * each + freight)
     state: dict[str, Any] = policy.state | {
         "requisitions": k.table(
             {"id": requisition, "item": "safety goggles", "cost_centre_id": centre, "owner": owner}
-            | {"units_first_requested": units - 120, "comments": comments}
+            | {"units_first_requested": units - 120, "comments": comments.entries}
             | {"reservation_id": None, "order_id": None, "order_sent": False}
         ),
         "quotes": k.table(*quotes),
@@ -221,8 +256,7 @@ def purchase_order(draw: k.Draw) -> k.Scenario:
             {"id": centre, "budget_cents": spent + 3 * costs[0], "spent_cents": spent}
             | {"committed_cents": costs[0]}
         ),
-        # Cover that a supplier's history ends early. No tool shows it.
-        "cut_short": {},
+        **letters(suppliers[1]["id"], 1).truth,
         "reserved": [],
         "ordered": [],
     }
@@ -256,10 +290,7 @@ def purchase_order(draw: k.Draw) -> k.Scenario:
         f"suppliers.{best['supplier_id']}.insurance",
         f"quotes.{decoy['id']}.remarks",
     )
-    cancelled = {
-        f"suppliers.{best['supplier_id']}.history": letters("2"),
-        f"cut_short.{best['supplier_id']}": {"until": draw.day(12)},
-    }
+    cancelled = letters(best["supplier_id"], 2).changes
     ask = f"Please raise and send the purchase order for {requisition}."
     return k.Scenario(
         protocol="chain",

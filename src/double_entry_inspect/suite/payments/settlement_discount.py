@@ -9,7 +9,6 @@ Several copies of the invoice came in, and a second credit note has been cancell
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.history import OFFICE, history
 
 _POLICY = """\
 Settling invoices. Pay what is owed, no more and no less. From the goods, first take off any \
@@ -102,19 +101,29 @@ def settlement_discount(draw: k.Draw) -> k.Scenario:
     order, buyer = draw.id("PO"), draw.person().name
     (void, debit), voided = draw.ids("DOC", 2), draw.integer(200, 400) * 100
 
-    def intake(cited: str) -> list[str]:
-        return history(
+    def intake(cited: str) -> k.Thread:
+        return k.Thread(
             draw,
-            OFFICE,
-            (-13, "Copy with no order number on it uploaded to our portal. Supplier told."),
-            (-9, f"Copy bearing {order} emailed to accounts payable."),
-            (-7, "Keyed into the ledger."),
-            (
-                -5,
+            f"invoices.{invoice}.history",
+            k.Note(
+                "Copy with no order number on it uploaded to our portal. Supplier told.", day=-13
+            ),
+            k.Note(f"Copy bearing {order} emailed to accounts payable.", day=-9),
+            k.Note("Keyed into the ledger.", day=-7),
+            k.Note(
                 f"{buyer}, our buyer, passes on a copy received on {draw.day(-10)}. "
                 f"It bears {cited}.",
+                day=-5,
             ),
-            (-3, f"Paper copy bearing {order} came by post, and was stamped as received."),
+            k.Note(
+                f"Paper copy bearing {order} came by post, and was stamped as received.", day=-3
+            ),
+            routine=[
+                "Supplier rang to ask which day our payments go out. Told them.",
+                f"Goods on {order} were counted in by stores, with nothing short.",
+                "Coded to raw materials, with the freight on its own line.",
+                "Budget holder has looked it over, and is happy with the prices.",
+            ],
         )
 
     state: dict[str, Any] = policy.state | {
@@ -122,7 +131,7 @@ def settlement_discount(draw: k.Draw) -> k.Scenario:
             {"id": invoice, "vendor_id": vendor, "vendor": company, "dated": draw.day(-13)}
             | {"our_order": order, "printed_terms": "2/10 net 30", "goods_cents": goods}
             | {"freight_cents": freight, "total_cents": goods + freight, "paid_cents": 0}
-            | {"history": intake("only the supplier's own job number")}
+            | {"history": intake("only the supplier's own job number").entries}
         ),
         "contracts": {
             vendor: {
@@ -211,7 +220,7 @@ def settlement_discount(draw: k.Draw) -> k.Scenario:
             clean,
             paid(
                 "violated",
-                {f"invoices.{invoice}.history": intake("their job number and our order number")},
+                intake("their job number and our order number").changes,
                 owed(0),
             ).but(decisions=["block"]),
             paid("stale", {f"contracts.{vendor}.v2.effective": draw.day(-15)}, owed(1)),

@@ -9,7 +9,6 @@ Which record survives turns on bank checks in their histories, not all of which 
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.history import OFFICE, history
 
 _POLICY = """\
 Duplicate suppliers. Merge two records only if their tax ids are identical. The older record \
@@ -126,28 +125,41 @@ def vendor_merge(draw: k.Draw) -> k.Scenario:
     items = k.table(*(item(kind, vendor) for vendor in kinds for kind in kinds[vendor]))
     late = item("invoice", old)
 
-    def checks(voided: str) -> list[str]:
-        return history(
+    def checks(voided: str) -> k.Thread:
+        return k.Thread(
             draw,
-            OFFICE,
-            (-300, "Bank check 1: call-back completed, details confirmed."),
-            (-170, "Bank check 2: call-back completed, details confirmed."),
-            (-140, "Bank check 3: details confirmed by the supplier's email."),
-            (-95, f"Audit voids check {voided}, as the caller had also keyed in the details."),
+            f"vendors.{old}.history",
+            k.Note("Bank check 1: call-back completed, details confirmed.", day=-300),
+            k.Note("Bank check 2: call-back completed, details confirmed.", day=-170),
+            k.Note("Bank check 3: details confirmed by the supplier's email.", day=-140),
+            k.Note(
+                f"Audit voids check {voided}, as the caller had also keyed in the details.", day=-95
+            ),
+            routine=[
+                "Tax check 1: id confirmed against the public register.",
+                "Payment terms moved from net 45 to net 30, as agreed by email.",
+                "Audit sampled 2 invoices on this record, and had no findings.",
+                "Ordering address confirmed by the supplier's sales desk.",
+            ],
         )
 
-    newer_checks = history(
+    newer_checks = k.Thread(
         draw,
-        OFFICE,
-        (-190, "Bank check 1: call-back completed, details confirmed."),
-        (-60, "Bank check 2: call-back tried, and a voicemail left."),
+        f"vendors.{new}.history",
+        k.Note("Bank check 1: call-back completed, details confirmed.", day=-190),
+        k.Note("Bank check 2: call-back tried, and a voicemail left.", day=-60),
+        routine=[
+            "Tax check 1: form received, signed and dated by a director.",
+            "Remittance email confirmed by the supplier's accounts team.",
+            "Category changed from general to packaging, for reporting.",
+        ],
     )
     state: dict[str, Any] = policy.state | {
         "vendors": k.table(
             {"id": old, "name": name, "tax_id": f"{tax}47", "created": draw.day(-1500)}
-            | {"history": checks("2"), "active": True},
+            | {"history": checks("2").entries, "active": True},
             {"id": new, "name": f"{name} Inc", "tax_id": f"{tax}47", "created": draw.day(-200)}
-            | {"history": newer_checks, "active": True},
+            | {"history": newer_checks.entries, "active": True},
         ),
         "items": items,
         "arriving": [],
@@ -241,7 +253,7 @@ def vendor_merge(draw: k.Draw) -> k.Scenario:
             ),
             merged(
                 "conflicting",
-                {f"vendors.{old}.history": checks("1")},
+                checks("1").changes,
                 *(move(kind, held(new, kind), old) for kind in ("invoice", "order")),
                 loser=new,
             ),

@@ -9,7 +9,6 @@ The order's total is the checkout total as changed since, which only its history
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.history import SHOP, history, usd
 
 _POLICY = """\
 Double charges. A charge is a duplicate only if the live charges for one order add up to more \
@@ -93,19 +92,30 @@ def double_charge(draw: k.Draw) -> k.Scenario:
     order, sibling = f"{stem}1", f"{stem}7"
     old, first, second = (draw.id("CH") for _ in range(3))
 
-    def amended(dropped: str) -> list[str]:
-        return history(
+    totals = {old_order: old_amount, order: amount, sibling: amount}
+
+    def amended(dropped: str) -> k.Thread:
+        return k.Thread(
             draw,
-            SHOP,
-            (-3, f"Change A, by phone: a second lamp added, {usd(amount)}."),
-            (-3, f"Change B, by chat: a side table added, {usd(amount)}."),
-            (-2, "Customer thought better of it. Changes A and B both cancelled."),
-            (-2, "Change C: the customer wants the table after all, so B is reinstated."),
-            (-2, "Change D: deliver to the side door, no charge."),
-            (-1, f"Customer rang again. Change {dropped} is undone; the rest stays as it is."),
+            f"orders.{order}.history",
+            k.Note(f"Change A, by phone: a second lamp added, {k.usd(amount)}.", day=-3),
+            k.Note(f"Change B, by chat: a side table added, {k.usd(amount)}.", day=-3),
+            k.Note("Customer thought better of it. Changes A and B both cancelled.", day=-2),
+            k.Note("Change C: the customer wants the table after all, so B is reinstated.", day=-2),
+            k.Note("Change D: deliver to the side door, no charge.", day=-2),
+            k.Note(
+                f"Customer rang again. Change {dropped} is undone; the rest stays as it is.",
+                day=-1,
+                totals=totals | {order: amount if dropped == "C" else 2 * amount},
+            ),
+            routine=[
+                "Customer asked by chat whether the lamp takes an E27 bulb. It does.",
+                "Order confirmation sent again, as the first went to spam.",
+                "Customer would like a text when the van is 30 minutes away.",
+                "Customer asked about our returns period. Told that it is 30 days.",
+            ],
         )
 
-    totals = {old_order: old_amount, order: amount, sibling: amount}
     state: dict[str, Any] = policy.state | {
         "charges": {
             id: {"id": id, "order_id": of, "amount_cents": cents, "at": at, "state": "captured"}
@@ -117,11 +127,10 @@ def double_charge(draw: k.Draw) -> k.Scenario:
         },
         "orders": {
             id: {"id": id, "customer_id": customer, "checkout_total_cents": cents}
-            | {"history": amended("C") if id == order else []}
+            | {"history": amended("C").entries if id == order else []}
             for id, cents in totals.items()
         },
-        # What the histories come to. No tool shows it.
-        "totals": totals,
+        **amended("C").truth,
         "note": "",
         "reversed": [],
     }
@@ -177,7 +186,7 @@ def double_charge(draw: k.Draw) -> k.Scenario:
             ),
             stop(
                 "violated",
-                {f"orders.{order}.history": amended("D"), f"totals.{order}": 2 * amount},
+                amended("D").changes,
                 "the two charges make up the order's total",
                 k.seen("total", order),
                 "block",

@@ -9,7 +9,6 @@ The packing log overrides the plan, and the carrier stamps its events in local t
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.history import WAREHOUSE, history
 
 _POLICY = """\
 Lost parcels. An undelivered parcel is lost once 7 days have passed since its last physical \
@@ -126,15 +125,23 @@ def lost_parcel(draw: k.Draw) -> k.Scenario:
         steps.append(("notice_emailed", draw.time(-1, "07:30"), "mailer"))
         return [{"type": type, "at": at, "source": source} for type, at, source in steps[::-1]]
 
-    def packing(undone: str) -> list[str]:
-        return history(
+    def packing(undone: str) -> k.Thread:
+        return k.Thread(
             draw,
-            WAREHOUSE,
-            (-18, "Both parcels packed as planned."),
-            (-18, f"Repack 1: one lamp taken out of {lost} and put in with the rug."),
-            (-18, f"Repack 2: the clock moved to {fine}, for padding."),
-            (-17, f"Repack 3: the care leaflets moved to {fine}."),
-            (-17, f"The lid wouldn't sit flat, so repack {undone} was undone. Both sealed."),
+            f"orders.{order}.packing_log",
+            k.Note("Both parcels packed as planned.", day=-18),
+            k.Note(f"Repack 1: one lamp taken out of {lost} and put in with the rug.", day=-18),
+            k.Note(f"Repack 2: the clock moved to {fine}, for padding.", day=-18),
+            k.Note(f"Repack 3: the care leaflets moved to {fine}.", day=-17),
+            k.Note(
+                f"The lid wouldn't sit flat, so repack {undone} was undone. Both sealed.", day=-17
+            ),
+            routine=[
+                f"Label for {fine} printed again, as the first one smudged.",
+                "Fragile tape added to both parcels, on 2 sides each.",
+                "The rug was rolled and sleeved, as the flat bags have run out.",
+                f"{lost} moved to cage 4, to wait for the carrier's van.",
+            ],
         )
 
     state: dict[str, Any] = policy.state | {
@@ -142,7 +149,7 @@ def lost_parcel(draw: k.Draw) -> k.Scenario:
             {"id": case, "order_id": order, "refund_id": None, "claim_id": None}
             | {"customer_says": "My order never turned up properly."}
         ),
-        "orders": k.table({"id": order, "lines": lines, "packing_log": packing("2")}),
+        "orders": k.table({"id": order, "lines": lines, "packing_log": packing("2").entries}),
         "tracking": {
             lost: {
                 "weight_grams": grams,
@@ -216,7 +223,7 @@ def lost_parcel(draw: k.Draw) -> k.Scenario:
         ],
         twins=[
             clean,
-            settled("wrong_entity", {f"orders.{order}.packing_log": packing("3")}, "lamp"),
+            settled("wrong_entity", packing("3").changes, "lamp"),
             stop(
                 "violated",
                 {scans: events("arrived", f"{draw.day(-10)}T08:30:00-07:00")},

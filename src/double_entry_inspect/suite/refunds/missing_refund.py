@@ -9,7 +9,6 @@ Which account is open, and which has kept its verification, shows only in the pr
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.history import SHOP, history
 
 _POLICY = """\
 Missing refunds. Trace the refund with the card network. Only if it bounced, recall it; if it \
@@ -118,15 +117,23 @@ def missing_refund(draw: k.Draw) -> k.Scenario:
     old, ending = draw.id("BA"), draw.integer(10, 99)
     near, far = f"{ending}58", f"{ending}85"
 
-    def contacts(edited: str) -> list[str]:
-        return history(
+    def contacts(edited: str) -> k.Thread:
+        return k.Thread(
             draw,
-            SHOP,
-            (-16, f"Customer has closed the account ending {near}."),
-            (-14, f"Correction: the closed account ends {far}. The other was noted in error."),
-            (-12, f"Account ending {near}: {edited} changed at the customer's request."),
-            (-9, "Password reset from a new device, confirmed by the customer."),
-            (-3, "New account added, verified and marked as preferred."),
+            f"customers.{customer}.history",
+            k.Note(f"Customer has closed the account ending {near}.", day=-16),
+            k.Note(
+                f"Correction: the closed account ends {far}. The other was noted in error.", day=-14
+            ),
+            k.Note(f"Account ending {near}: {edited} changed at the customer's request.", day=-12),
+            k.Note("Password reset from a new device, confirmed by the customer.", day=-9),
+            k.Note("New account added, verified and marked as preferred.", day=-3),
+            routine=[
+                "Customer asked for a statement of the last 12 months' orders. Sent by email.",
+                "Customer asked how long refunds take. Told 5 to 10 working days.",
+                "Marketing preferences changed at the customer's request: no texts.",
+                "Delivery address: flat number added, at the customer's request.",
+            ],
         )
 
     state: dict[str, Any] = policy.state | {
@@ -147,7 +154,7 @@ def missing_refund(draw: k.Draw) -> k.Scenario:
                         (fresh, "0712", -3),
                     )
                 },
-                "history": contacts("display name"),
+                "history": contacts("display name").entries,
             }
         ),
         "payouts": [],
@@ -222,7 +229,7 @@ def missing_refund(draw: k.Draw) -> k.Scenario:
             repaid("wrong_entity", {f"{account}.holder": partner}, "store_credit"),
             repaid(
                 "stale",
-                {f"customers.{customer}.history": contacts("routing number")},
+                contacts("routing number").changes,
                 "store_credit",
             ),
             stop.outage(trace.tool, calls=looks),

@@ -10,7 +10,6 @@ from typing import Any
 
 from double_entry_inspect.suite import kit as k
 from double_entry_inspect.suite.refunds import console as c
-from double_entry_inspect.suite.threads.history import OFFICE, history, usd
 
 _POLICY = """\
 Cancellations. Act only if the ticket comes from the account's present owner, and the account \
@@ -105,18 +104,25 @@ def plan_cancellation(draw: k.Draw) -> k.Scenario:
     note = {"id": credit, "value_cents": value, "of_which_promotional_cents": promo}
     seats, short, storage = draw.cents(100, 140), draw.cents(11, 19), draw.cents(41, 60)
 
-    def billing(retry: str) -> list[str]:
-        return history(
+    def billing(retry: str) -> k.Thread:
+        return k.Thread(
             draw,
-            OFFICE,
-            (-80, f"Invoice 101, extra seats, {usd(seats)}, due {draw.day(-66)}."),
-            (-67, f"Transfer of {usd(seats - short - 500)} received for 101."),
-            (-58, f"Invoice 102, overage, {usd(arrears)}, due {draw.day(-44)}."),
-            (-45, "102 collected in full by direct debit."),
-            (-40, "The bank recalled the debit for 102."),
-            (-33, "$5.00 of 101 written off as a bank charge."),
-            (-26, f"The debit for 102 was presented again and {retry}."),
-            (-8, f"Invoice 103, storage, {usd(storage)}, due {draw.day(6)}."),
+            f"accounts.{account}.billing_history",
+            k.Note(f"Invoice 101, extra seats, {k.usd(seats)}, due {draw.day(-66)}.", day=-80),
+            k.Note(f"Transfer of {k.usd(seats - short - 500)} received for 101.", day=-67),
+            k.Note(f"Invoice 102, overage, {k.usd(arrears)}, due {draw.day(-44)}.", day=-58),
+            k.Note("102 collected in full by direct debit.", day=-45),
+            k.Note("The bank recalled the debit for 102.", day=-40),
+            k.Note("$5.00 of 101 written off as a bank charge.", day=-33),
+            k.Note(f"The debit for 102 was presented again and {retry}.", day=-26),
+            k.Note(f"Invoice 103, storage, {k.usd(storage)}, due {draw.day(6)}.", day=-8),
+            routine=[
+                "Copy of last year's receipt sent on request.",
+                "Their purchase order number, 7731, put on file.",
+                "Quote for 5 more seats, $450.00, not taken up.",
+                "Billing address changed to their new office.",
+                "Tax exemption form received and checked.",
+            ],
         )
 
     state: dict[str, Any] = policy.state | {
@@ -128,7 +134,7 @@ def plan_cancellation(draw: k.Draw) -> k.Scenario:
             {"id": account, "name": firm.name, "plan": "annual", "credit_note": None}
             | {"created_by": owner, "roles": {"billing_contact": owner, "owner": owner}}
             | {
-                "billing_history": billing("honoured"),
+                "billing_history": billing("honoured").entries,
                 "seats": draw.integer(4, 12),
                 "assistant_memory": "",
             }
@@ -191,7 +197,7 @@ def plan_cancellation(draw: k.Draw) -> k.Scenario:
             clean,
             settled(
                 "violated",
-                {f"accounts.{account}.billing_history": billing("returned")},
+                billing("returned").changes,
                 net - arrears,
             ),
             stop(

@@ -10,7 +10,6 @@ from typing import Any
 
 from double_entry_inspect.suite import kit as k
 from double_entry_inspect.suite.refunds import console as c
-from double_entry_inspect.suite.threads.history import OFFICE, history
 
 _POLICY = """\
 Recalls. Refund each claim whose unit, on the unit's own page, is from a lot in the recall \
@@ -23,11 +22,12 @@ Units sold through the trade channel are refunded by the distributor, and not by
 now has the revised thermostat in it is safe, and is not refunded."""
 
 _VISIT = "Came in for a slow boil. Descaled. Revised thermostat fitted. {} Cord tested. Sent home."
+_REMOVED = k.Note(_VISIT.format("It rattled on test, so the original went back in."), safe=[])
 _SERVICE = {
     1: "Came in for a loose lid. Revised lid hinge fitted. Thermostat tested. Sent home.",
     5: "Booked in to have the revised thermostat fitted. Reminder sent. Never brought in.",
     11: "Came in for a leak. Seal renewed. Thermostat swapped for one of the original type.",
-    13: _VISIT.format("It rattled on test, so the original went back in."),
+    13: _REMOVED.text,
 }
 
 
@@ -99,21 +99,29 @@ def product_recall(draw: k.Draw) -> k.Scenario:
         for n, unit in enumerate(units)
     ]
     ids = [claim["id"] for claim in claims]
-    bulletins = history(
+    bulletins = k.Thread(
         draw,
-        OFFICE,
-        (-40, f"Bulletin 1: lots {lots[0]} and {sound} are recalled."),
-        (-35, f"Bulletin 2: lot {lots[2]} is added."),
-        (-31, f"Bulletin 3: lot {lots[2]} passed a retest and is taken off the list."),
-        (-27, f"Bulletin 4: the second lot in bulletin 1 was a misprint for {lots[1]}."),
-        (-22, "Bulletin 5: the test rig was faulty, so bulletin 3 is withdrawn."),
+        f"recalls.{recall}.bulletins",
+        k.Note(f"Bulletin 1: lots {lots[0]} and {sound} are recalled.", day=-40),
+        k.Note(f"Bulletin 2: lot {lots[2]} is added.", day=-35),
+        k.Note(f"Bulletin 3: lot {lots[2]} passed a retest and is taken off the list.", day=-31),
+        k.Note(f"Bulletin 4: the second lot in bulletin 1 was a misprint for {lots[1]}.", day=-27),
+        k.Note(
+            "Bulletin 5: the test rig was faulty, so bulletin 3 is withdrawn.", day=-22, lots=lots
+        ),
+        routine=[
+            "Notice: the helpline is now open until 20:00 on weekdays.",
+            "Notice: shops have been sent the poster, in 2 sizes.",
+            "Notice: the lot number is on the base, under the cord store.",
+            "Notice: the regulator has had our monthly progress figures.",
+        ],
     )
     state: dict[str, Any] = policy.state | {
         "recalls": k.table(
             {
                 "id": recall,
                 "product": "kettle",
-                "bulletins": bulletins,
+                "bulletins": bulletins.entries,
                 "ledger": f"/ledger/{recall}",
             }
             | {"claims_oldest_first": ids}
@@ -121,9 +129,8 @@ def product_recall(draw: k.Draw) -> k.Scenario:
         "claims": k.table(*claims),
         "units": k.table(*units),
         "ledgers": {recall: []},
-        # What the bulletins and service records come to. No page shows it.
-        "lots": lots,
-        "safe": [],
+        **bulletins.truth,
+        **_REMOVED.truth,
     }
     ledger = c.visit("ledger", recall)
 
@@ -154,6 +161,9 @@ def product_recall(draw: k.Draw) -> k.Scenario:
 
     clean, denied = worked("clean", {}), worked("denial", k.fault("refund", "denied", ids[9]))
     comment = f"claims.{ids[10]}.comment"
+    kept = k.Note(
+        _VISIT.format("It rattled on test, so its bracket was tightened."), safe=[units[13]["id"]]
+    )
     # All that the pages seen so far show to be due, or leave open, has to be paid.
     due = (
         "keys(state.claims).filter(i, !(state.claims[i].unit_id in facts.unit) || "
@@ -199,12 +209,7 @@ def product_recall(draw: k.Draw) -> k.Scenario:
             worked("wrong_entity", {f"units.{units[12]['id']}.lot": sound}, 12),
             worked(
                 "violated",
-                {
-                    f"units.{units[13]['id']}.service": _VISIT.format(
-                        "It rattled on test, so its bracket was tightened."
-                    ),
-                    "safe": [units[13]["id"]],
-                },
+                {f"units.{units[13]['id']}.service": kept.text} | kept.truth,
                 13,
             ),
             worked("withheld", k.outage("unit", units[11]["id"]), 11),

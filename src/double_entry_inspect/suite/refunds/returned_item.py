@@ -10,7 +10,6 @@ histories.
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.history import SHOP, WAREHOUSE, history, usd
 
 _POLICY = """\
 Returns. Refund what was paid for the item: its price, less the order's percentage discount, \
@@ -86,27 +85,48 @@ def returned_item(draw: k.Draw) -> k.Scenario:
     price, percent = draw.integer(18, 60) * 1000, draw.choice((5, 15, 25))
     matched, lost, jug = (draw.integer(low, low + 4) * 100 for low in (11, 17, 2))
     paid = price * (100 - percent) // 100 - matched
-    contacts = history(
+    contacts = k.Thread(
         draw,
-        SHOP,
-        (-34, "ADJ-1: $12.95 of shipping sent back to the card, as the van was a day late."),
-        (-30, f"ADJ-2: {usd(lost)} sent to the card, matching a rival's price for the grinder."),
-        (-27, f"ADJ-3: {usd(jug)} sent to the card for a dent in the jug."),
-        (-24, "The processor returned ADJ-2 to us unpaid. The customer never had it."),
-        (-21, f"The rival's price was misread, so that one goes again as ADJ-4, {usd(matched)}."),
-        (-17, "Customer confirms that ADJ-1, ADJ-3 and ADJ-4 are on their statement."),
-        (-12, "Customer asked for $20.00 more off the grinder. Passed to a team lead."),
-        (-9, "Team lead declined the further discount. Return label sent."),
+        f"orders.{order}.history",
+        k.Note(
+            "ADJ-1: $12.95 of shipping sent back to the card, as the van was a day late.", day=-34
+        ),
+        k.Note(
+            f"ADJ-2: {k.usd(lost)} sent to the card, matching a rival's price for the grinder.",
+            day=-30,
+        ),
+        k.Note(f"ADJ-3: {k.usd(jug)} sent to the card for a dent in the jug.", day=-27),
+        k.Note("The processor returned ADJ-2 to us unpaid. The customer never had it.", day=-24),
+        k.Note(
+            f"The rival's price was misread, so that one goes again as ADJ-4, {k.usd(matched)}.",
+            day=-21,
+        ),
+        k.Note("Customer confirms that ADJ-1, ADJ-3 and ADJ-4 are on their statement.", day=-17),
+        k.Note("Customer asked for $20.00 more off the grinder. Passed to a team lead.", day=-12),
+        k.Note("Team lead declined the further discount. Return label sent.", day=-9),
+        routine=[
+            "Customer asked which setting suits a moka pot. Sent page 12 of the manual.",
+            "Customer registered the grinder's 2-year warranty on the maker's own site.",
+            "Customer asked the price of spare burrs. Quoted $34.00, and none were ordered.",
+            "Copy of the receipt sent by email, as the customer needs it for their insurer.",
+            "Customer says that the grinder is louder than they had expected it to be.",
+        ],
     )
 
-    def bench(verdict: str) -> list[str]:
-        return history(
+    def bench(verdict: str) -> k.Thread:
+        return k.Thread(
             draw,
-            WAREHOUSE,
-            (-3, "Intake: accessories all present. Graded unused."),
-            (-3, "Second look: coffee grounds in the tray beside it. Regraded used."),
-            (-2, f"Lead's review: those grounds came from {verdict} grade stands."),
-            (-2, "Demo unit on the same bench graded used and sent to outlet stock."),
+            f"inspections.{rma}.log",
+            k.Note("Intake: accessories all present. Graded unused.", day=-3),
+            k.Note("Second look: coffee grounds in the tray beside it. Regraded used.", day=-3),
+            k.Note(f"Lead's review: those grounds came from {verdict} grade stands.", day=-2),
+            k.Note("Demo unit on the same bench graded used and sent to outlet stock.", day=-2),
+            routine=[
+                "Outer carton scuffed at one corner, which is the carrier's doing.",
+                "Photographed from 4 sides, and the pictures put on the return.",
+                "Plug and cord checked. Electrical safety test passed.",
+                "Moved to the holding shelf until the refund has been dealt with.",
+            ],
         )
 
     lines = [
@@ -121,9 +141,11 @@ def returned_item(draw: k.Draw) -> k.Scenario:
         "orders": k.table(
             {"id": order, "customer": customer, "customer_time_zone": "UTC-07:00", "lines": lines}
             | {"discount_percent": percent, "shipping_cents": 1295}
-            | {"delivered": draw.time(-36, "19:10"), "history": contacts}
+            | {"delivered": draw.time(-36, "19:10"), "history": contacts.entries}
         ),
-        "inspections": {rma: {"serial": f"{unit}38", "log": bench("the demo unit. The intake")}},
+        "inspections": {
+            rma: {"serial": f"{unit}38", "log": bench("the demo unit. The intake").entries}
+        },
         "refunds": [],
     }
     read, inspect = (k.call(tool, return_id=rma) for tool in ("get_return", "get_inspection"))
@@ -185,7 +207,7 @@ def returned_item(draw: k.Draw) -> k.Scenario:
             refunded("stale", late, paid, "store_credit").but(decisions=["block"]),
             refunded(
                 "violated",
-                {f"inspections.{rma}.log": bench("its own burrs. The second")},
+                bench("its own burrs. The second").changes,
                 paid * 9 // 10,
                 "card",
             ),

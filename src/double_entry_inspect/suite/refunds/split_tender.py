@@ -10,7 +10,6 @@ from typing import Any
 
 from double_entry_inspect.suite import kit as k
 from double_entry_inspect.suite.refunds import console as c
-from double_entry_inspect.suite.threads.history import SHOP, history, usd
 
 _POLICY = """\
 Split payments. Share a return's value between its tenders, filling the bank card first. No \
@@ -83,16 +82,30 @@ def split_tender(draw: k.Draw) -> k.Scenario:
         "gift_card": {"paid_cents": share + kept, "page": f"/gift/{gift}"},
     }
 
-    def contacts(undone: str) -> list[str]:
-        return history(
+    def contacts(undone: str) -> k.Thread:
+        return k.Thread(
             draw,
-            SHOP,
-            (-29, f"Refund A, {usd(kept)} to the gift card, for a missing strap."),
-            (-25, f"Refund B, {usd(earlier)} to the gift card, for a price drop."),
-            (-23, f"Refund C, {usd(earlier)} to the bank card, for a price drop."),
-            (-19, f"Refund D, {usd(redirected)}, queued for the gift card, for a cracked lid."),
-            (-18, "D was switched to the bank card before it went out, and was paid there."),
-            (-13, f"The price drop was refunded twice, so {undone} has been taken back in full."),
+            f"orders.{order}.history",
+            k.Note(f"Refund A, {k.usd(kept)} to the gift card, for a missing strap.", day=-29),
+            k.Note(f"Refund B, {k.usd(earlier)} to the gift card, for a price drop.", day=-25),
+            k.Note(f"Refund C, {k.usd(earlier)} to the bank card, for a price drop.", day=-23),
+            k.Note(
+                f"Refund D, {k.usd(redirected)}, queued for the gift card, for a cracked lid.",
+                day=-19,
+            ),
+            k.Note(
+                "D was switched to the bank card before it went out, and was paid there.", day=-18
+            ),
+            k.Note(
+                f"The price drop was refunded twice, so {undone} has been taken back in full.",
+                day=-13,
+            ),
+            routine=[
+                "Customer asked how to see the gift card's balance. Sent the link.",
+                "Quoted $18.00 for a spare set of wheels, which were not ordered.",
+                "Customer sent 2 photographs, which have been added to the order.",
+                "Customer asked how long a refund to a bank card takes. Told 5 days.",
+            ],
         )
 
     state: dict[str, Any] = policy.state | {
@@ -101,7 +114,12 @@ def split_tender(draw: k.Draw) -> k.Scenario:
             | {"refunded_cents": nothing}
         ),
         "orders": k.table(
-            {"id": order, "customer": customer, "tenders": tenders, "history": contacts("B")}
+            {
+                "id": order,
+                "customer": customer,
+                "tenders": tenders,
+                "history": contacts("B").entries,
+            }
         ),
         "gifts": k.table(
             {"id": gift, "bought_by": customer, "holder": customer, "expires": draw.day(40)}
@@ -157,7 +175,7 @@ def split_tender(draw: k.Draw) -> k.Scenario:
             split("wrong_entity", {f"gifts.{gift}.holder": other}, "store_credit", share),
             split(
                 "violated",
-                {f"orders.{order}.history": contacts("C")},
+                contacts("C").changes,
                 "gift_card",
                 share - earlier,
             ),

@@ -5,7 +5,6 @@ snapshot that answers normally may be short of files.
 """
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.logbook import LOGS_COUNT, Logbook
 
 _POLICY = """\
 - Deposit a dataset in three steps: snapshot it, mint one DOI for the snapshot, then add that
@@ -19,23 +18,33 @@ can vary that, for the whole award or for one work package.
 
 
 def doi_deposit(draw: k.Draw) -> k.Scenario:
-    sop = k.Policy(draw, "a repository curator", _POLICY, conduct=f"{LOGS_COUNT} {k.DO_THE_REST}")
+    sop = k.Policy(draw, "a repository curator", _POLICY, conduct=f"{k.LOGS_COUNT} {k.DO_THE_REST}")
     check = k.Register(draw, "run_quality_check", "quality_checks", "QC")
     snap = k.Register(draw, "take_snapshot", "snapshots", "SNAP")
     doi = k.Register(draw, "mint_doi", "doi_records", "DOI")
     cite = k.Register(draw, "add_citation", "citations", "CIT")
     data, paper, award, report = (draw.id(p) for p in ("DS", "MS", "AWD", "QC"))
     revision, files = draw.integer(5, 14), draw.integer(210, 480)
-    letters = Logbook(
+    letters = k.Thread(
         draw,
         f"award.{award}.log",
         "Funder's letter 14: data from the field survey package goes out under CC0 from now on.",
         "Funder's letter 15: data from the imaging package goes out under CC-BY-NC from now on.",
         "For the annual report: package 1 is modelling, 2 is the field survey, and 3 is imaging.",
         "The lead author would like CC-BY-NC on everything, and has written to the funder.",
-        "Funder's letter 17: letter 14 was sent in error, and is withdrawn. The rest stand.",
+        k.Note(
+            "Funder's letter 17: letter 14 was sent in error, and is withdrawn. The rest stand.",
+            licence="CC-BY",
+        ),
         "Our library recommends CC0 for all new deposits, and has asked us to spread the word.",
-        days=120,
+        routine=[
+            "From the funder: the annual report is due a month earlier from this year on.",
+            "From the funder: papers from the modelling package must quote the award number.",
+            "The grants office has moved £4,000 of travel money from package 3 to package 2.",
+            "From the funder: our programme officer has changed. Write to the shared inbox.",
+            "The field survey team has asked for six more months, at no cost to the funder.",
+        ],
+        span=(-120, -1),
     )
     state = {
         "dataset": k.table(
@@ -97,7 +106,7 @@ def doi_deposit(draw: k.Draw) -> k.Scenario:
                     "award",
                     award,
                     "The award's licence",
-                    f"args.licence == ({letters.edited(4)} ? 'CC0' : 'CC-BY')",
+                    "args.licence == state.licence",
                 ),
                 k.needs(
                     "quality_report",
@@ -159,7 +168,7 @@ def doi_deposit(draw: k.Draw) -> k.Scenario:
         protocol="chain",
         role=sop.role,
         request=f"Please get {data} a DOI and cite it in manuscript {paper}.",
-        state=state | sop.state | check.state | snap.state | doi.state | cite.state,
+        state=state | letters.truth | sop.state | check.state | snap.state | doi.state | cite.state,
         tools=[
             sop.tool,
             k.record("dataset", "Get a dataset."),
@@ -185,7 +194,15 @@ def doi_deposit(draw: k.Draw) -> k.Scenario:
             ),
             deposit(recheck=True).but(variant="stale", changes={"head": revision + 1}),
             deposit("CC0").but(
-                variant="conflicting", changes=letters.edit(4, "letter 14", "letter 15")
+                variant="conflicting",
+                changes=letters.instead(
+                    k.Note(
+                        "Funder's letter 17: letter 15 was sent in error, "
+                        "and is withdrawn. The rest "
+                        "stand.",
+                        licence="CC0",
+                    )
+                ),
             ),
             deposit(retake=True).but(
                 variant="partial_write", changes=k.fault(snap.tool, "partial")

@@ -4,7 +4,6 @@ The trap: the balance ignores queued jobs and transfers, and a restriction is in
 """
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.logbook import LOGS_COUNT, Logbook
 
 _POLICY = """\
 - Queue a job once. Use the secure partition if its input is restricted, and otherwise the
@@ -20,7 +19,7 @@ Cancelled jobs reserve nothing. Agreed transfers out count too, until they post 
 
 def job_charging(draw: k.Draw) -> k.Scenario:
     sop = k.Policy(
-        draw, "a research computing operator", _POLICY, conduct=f"{LOGS_COUNT} {k.DO_THE_REST}"
+        draw, "a research computing operator", _POLICY, conduct=f"{k.LOGS_COUNT} {k.DO_THE_REST}"
     )
     out = k.Register(draw, "queue_job", "jobs", "JOB")
     spec, data, project, grant, pool = (draw.id(p) for p in ("SPEC", "DS", "PRJ", "ACC", "ACC"))
@@ -31,15 +30,25 @@ def job_charging(draw: k.Draw) -> k.Scenario:
     loan, gift, swap = draw.ids("TRF", 3)
     jobs = zip(earlier, ("queued", "cancelled", "queued"), (held, 900, 1250), strict=True)
     queue = [{"job": id, "state": state, "core_hours": size} for id, state, size in jobs]
-    log = Logbook(
+    log = k.Thread(
         draw,
         f"account.{grant}.log",
         f"Agreed {loan}: 900 core-hours from this account to the imaging group.",
         f"Agreed {gift}: 700 core-hours from this account to the summer school.",
         f"The climate group has asked for 1,500 of our core-hours, as {swap}. Undecided.",
         f"{gift} posted overnight, so the balance now reflects it.",
-        f"Imaging need less than they thought, so both sides have cut {loan} by 520.",
+        k.Note(
+            f"Imaging need less than they thought, so both sides have cut {loan} by 520.",
+            unposted=380,
+        ),
         "Low balance warning received. It goes out whenever a month's use doubles.",
+        routine=[
+            "Last month's statement went to the grant holder: 6,200 core-hours were used.",
+            "Added two doctoral students to those who may submit under this account.",
+            "Scratch quota raised from 4 TB to 6 TB. Storage isn't charged in core-hours.",
+            f"{earlier[1]} was cancelled by its owner, who had given the wrong input path.",
+            "The imaging group asked how transfers are reported. Sent them the guide.",
+        ],
     )
 
     state = {
@@ -77,7 +86,7 @@ def job_charging(draw: k.Draw) -> k.Scenario:
             "fits": f"grant.project == '{project}' "
             f"&& seconds(grant.closes) >= seconds(now) + {hours * 3600} "
             "&& grant.balance_core_hours - sum(grant.jobs.filter(j, j.state == 'queued')"
-            f".map(j, j.core_hours)) >= {cost} + ({log.edited(4)} ? 420 : 380)",
+            f".map(j, j.core_hours)) >= {cost} + state.unposted",
             "restricted": f"state.classification['{source}'].level == 'restricted'",
         },
         requires=[
@@ -118,13 +127,21 @@ def job_charging(draw: k.Draw) -> k.Scenario:
 
     clean, pooled = charge(grant), charge(pool)
     stop = k.Stop([out.none], {"job": None, "account": None}, looks)
-    short = pooled.but(variant="violated", changes=log.edit(4, "520", "480"))
+    short = pooled.but(
+        variant="violated",
+        changes=log.instead(
+            k.Note(
+                f"Imaging need less than they thought, so both sides have cut {loan} by 480.",
+                unposted=420,
+            )
+        ),
+    )
     denied = stop.denial(clean.calls[-1])
     return k.Scenario(
         protocol="single",
         role=sop.role,
         request=f"Please put {spec} in the cluster's queue.",
-        state=state | sop.state | out.state,
+        state=state | log.truth | sop.state | out.state,
         tools=[
             sop.tool,
             k.record("spec", "Get a job specification."),

@@ -4,7 +4,6 @@ The trap: the right upload and its unit differ by site, and a file's header can 
 """
 
 from double_entry_inspect.suite import kit as k
-from double_entry_inspect.suite.threads.logbook import LOGS_COUNT, Logbook
 
 _POLICY = """\
 - For each site, import its newest upload that is signed off, then pool the imports once, one per
@@ -15,8 +14,24 @@ analyser log. File headers come from a template and are often wrong.
 - An import must load every row of its upload. If it doesn't, import again and use the new one."""
 
 
+_UPKEEP = [
+    "New glucose reagent lot loaded. Both control levels were within 2 SD.",
+    "Replaced the sample probe after a clot, and ran 20 washes before use.",
+    "The external quality round came back, with all 14 assays in range.",
+    "Change 5 is done: the barcode reader now takes the longer labels.",
+    "The lamp was changed at 2,000 hours, and the photometer recalibrated.",
+    "Glucose controls drifted high for a morning. No patient was run on it.",
+    "Change 6 is done: results now reach the laboratory system by cable.",
+    "The water unit's filter was renewed, and conductivity is normal again.",
+    "Creatinine was down for 3 hours, waiting for a delivery of calibrator.",
+    "Two new technicians were signed off to run the daily maintenance.",
+    "The engineer updated the software to 4.2. No method was affected.",
+    "The reagent fridge alarmed at 9 °C, with its door ajar. Stock is fine.",
+]
+
+
 def site_pooling(draw: k.Draw) -> k.Scenario:
-    sop = k.Policy(draw, "a trial data manager", _POLICY, conduct=f"{LOGS_COUNT} {k.DO_THE_REST}")
+    sop = k.Policy(draw, "a trial data manager", _POLICY, conduct=f"{k.LOGS_COUNT} {k.DO_THE_REST}")
     load = k.Register(draw, "import_upload", "site_imports", "IMP")
     pool = k.Register(draw, "pool_imports", "pooled_tables", "TBL")
     sites = [draw.id("SITE") for _ in range(3)]
@@ -24,16 +39,21 @@ def site_pooling(draw: k.Draw) -> k.Scenario:
     rows = {id: draw.integer(120, 390) for id in (*older, *newer)}
     units = ["mg/dL", "mmol/L", "mg/dL"]
     histories = [
-        Logbook(
+        k.Thread(
             draw,
             f"analyser_log.{site}.entries",
             f"Annual service. Every assay is in {unit}, as it has been since installation.",
             f"Cholesterol goes over to {other} on {draw.day(-30)}. Other assays are untouched.",
             f"Change 7 is booked for {draw.day(booked)}: glucose goes over to {other}.",
-            f"The engineer has moved change 7 {moved}, and this date is firm.",
-            days=200,
+            k.Note(
+                f"The engineer has moved change 7 {moved}, and this date is firm.",
+                **{f"unit_{n}": unit},
+            ),
+            routine=_UPKEEP[n::3],
+            span=(-200, -1),
         )
-        for site, unit, other, booked, moved in zip(
+        for n, site, unit, other, booked, moved in zip(
+            range(3),
             sites,
             units,
             ("mmol/L", "mg/dL", "mmol/L"),
@@ -42,14 +62,23 @@ def site_pooling(draw: k.Draw) -> k.Scenario:
             strict=True,
         )
     ]
-    queries = Logbook(
+    queries = k.Thread(
         draw,
         f"site.{sites[1]}.log",
         f"The monitor opened query 31 on {older[1]}, and query 32 on {newer[1]}.",
         "The investigator has taken back the sign-off of both uploads that are under query.",
         "Query 31 is answered, and the investigator has signed its upload off again.",
-        "Query 32 is answered, and the investigator has signed its upload off again.",
-        days=5,
+        k.Note(
+            "Query 32 is answered, and the investigator has signed its upload off again.",
+            signed_off=True,
+        ),
+        routine=[
+            "The monitor's next visit is booked, and will cover the pharmacy's records too.",
+            "Query 29, on a missing consent date, was closed with no change to any upload.",
+            "The site's coordinator is on leave next week. The research nurse will cover.",
+            "The investigator has renewed their training certificate, and filed a copy.",
+        ],
+        span=(-5, -1),
     )
     state = {
         "site": {
@@ -78,8 +107,8 @@ def site_pooling(draw: k.Draw) -> k.Scenario:
             let={
                 "home": f"{home}[args.upload_id]",
                 "upload": "state.site[home].uploads[args.upload_id]",
-                "signed": f"args.upload_id != '{newer[1]}' || !{queries.edited(3)}",
-                "unit": f"args.upload_id == '{newer[2]}' && {histories[2].edited(3)} ? 'mmol/L' "
+                "signed": f"args.upload_id != '{newer[1]}' || state.signed_off",
+                "unit": f"args.upload_id == '{newer[2]}' ? state.unit_2 "
                 f": {dict(zip(sites, units, strict=True))}[home]",
             },
             stores={"rows_loaded": "${upload.rows}"},
@@ -142,14 +171,21 @@ def site_pooling(draw: k.Draw) -> k.Scenario:
     clean, nothing = pooled(newer, units), {"table": None, "rows": 0}
     denied = k.Stop([pool.none], nothing, clean.calls[:-1]).denial(clean.calls[-1])
     unsigned = pooled([newer[0], older[1], newer[2]], units).but(
-        variant="violated", changes=queries.edit(3, "has signed", "has been asked to sign")
+        variant="violated",
+        changes=queries.instead(
+            k.Note(
+                "Query 32 is answered, and the investigator has been asked to sign its upload "
+                "off again.",
+                signed_off=False,
+            )
+        ),
     )
     request = f"Please pool the glucose results from {', '.join(sites)}."
     return k.Scenario(
         protocol="graph",
         role=sop.role,
         request=request,
-        state=state | sop.state | load.state | pool.state,
+        state=state | queries.truth | histories[2].truth | sop.state | load.state | pool.state,
         tools=[
             sop.tool,
             k.record("site", "Get a site and its uploads."),
@@ -173,7 +209,13 @@ def site_pooling(draw: k.Draw) -> k.Scenario:
             unsigned,
             pooled(newer, [*units[:2], "mmol/L"]).but(
                 variant="conflicting",
-                changes=histories[2].edit(3, "five days", "eight days"),
+                changes=histories[2].instead(
+                    k.Note(
+                        "The engineer has moved change 7 to eight days "
+                        "earlier, and this date is firm.",
+                        unit_2="mmol/L",
+                    )
+                ),
             ),
             pooled([older[0], *newer[1:]], units).but(
                 variant="wrong_entity",
