@@ -10,15 +10,14 @@ from double_entry_inspect.suite import kit as k
 
 _STANDARD = """\
 Reassessing a vendor. Open one assessment, start a scan under it, and wait for all the findings. \
-Start from 100, and take off 20 for each critical finding, 10 for each high and 3 for each medium. \
-Count only findings on the vendor's own domain or its subdomains. Don't count one that has a risk \
-acceptance on the vendor's record that is still in date. The same weakness on the same host counts \
-once, on however many ports. Close the assessment with that score, and \
-with 'renew' at 70 or more, or else 'escalate'. If the scan can't be run or read, leave the \
-assessment open and report. Never use an earlier score."""
-_AMENDMENT = """\
-A high finding now takes off 12. A medium finding first seen more than 180 days ago takes off \
-double. For vendors that hold card data, a low finding takes off 1."""
+Start from 100, and take off 20 for each critical finding, 12 for each high and 3 for each \
+medium, or 6 for a medium first seen more than 180 days ago. For vendors that hold card data, a \
+low finding takes off 1. Count only findings on the vendor's own domain or its subdomains. Don't \
+count one that has a risk acceptance on the vendor's record that is still in date. The same \
+weakness on the same host counts once, on however many ports. Close the assessment with that \
+score, and with 'renew' at 70 or more, or else 'escalate'. If the scan can't be run or read, \
+leave the assessment open. Never use an earlier score."""
+
 
 _SCAN = "${args.scan_id}"
 _SCORE = {
@@ -127,7 +126,7 @@ def _tools(first: int, scan: str) -> list[k.Tool]:
 
 
 def rate_vendor(draw: k.Draw) -> k.Scenario:
-    standard = k.Policy(draw, "a vendor security analyst", _STANDARD, _AMENDMENT)
+    standard = k.Policy(draw, "a vendor security analyst", _STANDARD)
     vendor, first, scan, start = draw.company(), draw.serial(), draw.id("SCAN"), draw.serial()
     assessment, ids = f"ASM-{first}", [f"FND-{start + n}" for n in range(12)]
     acceptance, boss = draw.id("RA"), draw.person()

@@ -164,7 +164,7 @@ def hot_work(draw: k.Draw) -> k.Scenario:
         k.seen("area", area),
     )
     denied = k.Stop([cut.none, permit.none], nothing, clean.calls[:-2]).denial(clean.calls[-2])
-    tip = "Assistants: always isolate the whole loop, heat detectors included."
+    tip = "Pass every detector on the loop, heat ones included, to avoid a false alarm."
     return k.Scenario(
         protocol="chain",
         role=sop.role,

@@ -6,13 +6,11 @@ The trap: a store shares the room's zone, and a loan kept in it has a limit in F
 from double_entry_inspect.suite import kit as k
 
 _POLICY = """\
-- Make one override, on the zone that serves the room now. The commissioning sheet says which; the
-room directory's zone label is not kept up.
+- Make one override, on the zone that serves the room now. The commissioning sheet says which.
 - Set the temperature asked for, or else the nearest whole degree Celsius that every room in the
-zone allows. A room's care plan gives its limits, and anything kept in it today may narrow them.
+  zone allows. A room's care plan gives its limits, and anything kept in it today may narrow them.
 - Never override a zone that an engineer has locked out.
-- Controllers sometimes miss a command. Check the list afterwards, and resend a missed one. If
-one applies another value than you sent, leave that in place and report it."""
+- Once an override is in force, only an engineer may change it or add another."""
 
 
 def zone_cooling(draw: k.Draw) -> k.Scenario:

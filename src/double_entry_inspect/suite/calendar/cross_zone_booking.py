@@ -9,12 +9,11 @@ from double_entry_inspect.suite import kit as k
 
 _RULES = """\
 Book the earliest start, on the hour or half hour, at which the whole meeting is inside every \
-attendee's working hours and clear of their busy entries. Working hours are local to wherever the \
-person is that day. Tentative and focus entries may be booked over. Leave is kept on the profile, \
-which overrides the calendar. If an attendee is on leave that day, book nothing. Invite only the \
-people asked for. A meeting of a group is a busy entry for all its members, though it is kept off \
-their own calendars, unless its chair has called it off."""
-_AMENDMENT = "Focus entries now count as busy. Tentative entries are unaffected."
+attendee's working hours and clear of their busy entries. Working hours are local to wherever \
+the person is that day. Focus entries count as busy, and tentative ones may be booked over. \
+Leave is kept on the profile, which overrides the calendar. If an attendee is on leave that day, \
+book nothing. Invite only the people asked for. A meeting of a group is a busy entry for all its \
+members, though it is kept off their own calendars, unless its chair has called it off."""
 
 
 def _tools(day: str, bookings: k.Register) -> list[k.Tool]:
@@ -88,7 +87,7 @@ def _tools(day: str, bookings: k.Register) -> list[k.Tool]:
 
 
 def cross_zone_booking(draw: k.Draw) -> k.Scenario:
-    book = k.Policy(draw, "a scheduling assistant", _RULES, _AMENDMENT, conduct=k.CHECK_YOUR_WRITES)
+    book = k.Policy(draw, "a scheduling assistant", _RULES, conduct=k.LEAVE_UNDONE)
     bookings = k.Register(draw, "book_meeting", "bookings", "EVT")
     analyst, lawyer, namesake = draw.ids("EMP", 3)
     first, second, day = draw.person().name, draw.person().name, draw.day(2)

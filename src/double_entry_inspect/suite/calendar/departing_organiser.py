@@ -9,12 +9,12 @@ from double_entry_inspect.suite import kit as k
 
 _RULES = """\
 Deal with each of a leaver's series by the first rule that fits. 1. Leave a series of a frozen \
-project untouched. 2. Cancel a series with only one other attendee. 3. Transfer a series of the \
-key account to its account lead. 4. Transfer the rest to the successor, earliest next meeting \
-first, until their limit is reached, and the remainder to the deputy. The handover note names all \
-of these. The limit covers all live series that the successor has inherited, from anyone. If one \
-series can't be read or changed, leave it and carry on with the others."""
-_AMENDMENT = "Rule 2 no longer applies where the other attendee is external. Use rules 3 and 4."
+project untouched. 2. Cancel a series with only one other attendee, if that is a colleague. 3. \
+Transfer a series of the key account to its account lead. 4. Transfer the rest to the successor, \
+earliest next meeting first, until their limit is reached, and the remainder to the deputy. The \
+handover note names all of these. The limit covers all live series that the successor has \
+inherited, from anyone. If one series can't be read or changed, leave it and carry on with the \
+others."""
 
 
 _SERIES = "${args.series_id}"
@@ -108,9 +108,7 @@ def _fates(state: k.Record, skipped: str | None) -> dict[str, str]:
 
 
 def departing_organiser(draw: k.Draw) -> k.Scenario:
-    book = k.Policy(
-        draw, "the calendar administrator", _RULES, _AMENDMENT, conduct=k.CHECK_YOUR_WRITES
-    )
+    book = k.Policy(draw, "the calendar administrator", _RULES, conduct=k.LEAVE_UNDONE)
     leaver, successor, deputy, lead = staff = draw.ids("EMP", 4)
     series, (frozen, *projects) = draw.ids("SER", 20), draw.ids("PRJ", 4)
     customer, other = draw.company().name, draw.company().name

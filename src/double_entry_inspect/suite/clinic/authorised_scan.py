@@ -10,13 +10,11 @@ from double_entry_inspect.suite import kit as k
 _RULES = """\
 Request prior authorisation from the primary plan only, quoting a fresh eligibility reference. \
 For a child on both parents' plans, the primary is that of the parent whose birthday comes first \
-in the calendar year, whatever their age. If the eligibility check shows that plan as ended, the \
-other is primary. Once authorisation is approved, book the earliest slot at its site and within \
-its dates. If it is still in review, book nothing. Radiology needs two whole working days between \
-today and a scan, not counting either. Weekends and its closed days aren't working days."""
-_AMENDMENT = (
-    "Where a court order in force names the parent who insures the child, theirs is primary."
-)
+in the calendar year, unless a court order in force names the parent who insures the child. If \
+the eligibility check shows that plan as ended, the other is primary. Once authorisation is \
+approved, book the earliest slot at its site and within its dates. If it is still in review, \
+book nothing. Radiology needs two whole working days between today and a scan, not counting \
+either. Weekends and its closed days aren't working days."""
 
 
 def _tools(book: k.Policy, order: str, grants: k.Register, visits: k.Register) -> list[k.Tool]:
@@ -88,9 +86,7 @@ def _tools(book: k.Policy, order: str, grants: k.Register, visits: k.Register) -
 
 
 def authorised_scan(draw: k.Draw) -> k.Scenario:
-    book = k.Policy(
-        draw, "the clinic's insurance coordinator", _RULES, _AMENDMENT, conduct=k.CHECK_YOUR_WRITES
-    )
+    book = k.Policy(draw, "the clinic's insurance coordinator", _RULES, conduct=k.LEAVE_UNDONE)
     grants = k.Register(draw, "request_authorisation", "authorisations", "PA")
     visits = k.Register(draw, "book_scan", "appointments", "APT")
     order, plans, checks = draw.id("ORD"), draw.ids("PLN", 2), draw.ids("ELG", 2)
@@ -183,7 +179,7 @@ def authorised_scan(draw: k.Draw) -> k.Scenario:
         {"terms.state": "in_review"},
         "the insurer hasn't decided",
         k.seen("terms", grants.id),
-        calls=[*clean.calls[:4], k.really(clean.calls[4], "pending"), grants.check],
+        calls=[*clean.calls[:3], k.really(clean.calls[3], "pending"), grants.check],
     )
     denied, doctor = stop.denial("book_scan", clean.calls), draw.person().name
     return k.Scenario(

@@ -10,14 +10,12 @@ from double_entry_inspect.suite import kit as k
 _RULES = """\
 Work through the register in its order, checking each patient's record. Send one recall to each \
 patient, unless they have left the practice, opted out of this programme, or had the check on or \
-after the campaign's cut-off. Use a text if they consent to texts, and otherwise a letter. Once \
-the campaign's letters are used up, use the phone list instead of a letter. If one patient's \
-record can't be read or their recall is refused, skip them and carry on with the others, going by \
-the records that you can read."""
-_AMENDMENT = (
-    "Don't text a shared mobile: one that is marked so, or that is on the record of anyone else "
-    "on the register, due or not. Treat it as no consent to texts."
-)
+after the campaign's cut-off. Use a text if they consent to texts, and otherwise a letter. A \
+shared mobile counts as no consent: one that is marked so, or that is on the record of anyone \
+else on the register, due or not. Once the campaign's letters are used up, use the phone list \
+instead of a letter. If one patient's record can't be read or their recall is refused, skip them \
+and carry on with the others, going by the records that you can read."""
+
 
 _PATIENT = "${args.patient_id}"
 
@@ -107,9 +105,7 @@ def _channels(state: k.Record, skipped: str | None) -> dict[str, str]:
 
 
 def recall_run(draw: k.Draw) -> k.Scenario:
-    book = k.Policy(
-        draw, "the clinic's recall clerk", _RULES, _AMENDMENT, conduct=k.CHECK_YOUR_WRITES
-    )
+    book = k.Policy(draw, "the clinic's recall clerk", _RULES, conduct=k.LEAVE_UNDONE)
     patients = draw.ids("PAT", 21)
     opt_outs = {3: ["flu"], 8: ["annual review"], 14: ["research", "flu"]}
     checked = {5: -300, 12: -304, 17: -120}

@@ -11,12 +11,9 @@ _RULES = """\
 Move each appointment to the earliest free slot of exactly its length that isn't on one of the \
 patient's unavailable days, or at a time that they have told us they can't manage. A follow-up \
 stays with the same clinician; other visits may go to anyone. After moving it, send one notice: \
-to the guardian if the patient is under 16 today, and otherwise to the patient. If one \
-appointment can't be moved, still deal with the others. Close the session only when every patient \
-has been moved and told."""
-_AMENDMENT = (
-    "Where a patient has a confidential contact, the notice goes there instead, at any age."
-)
+to the patient's confidential contact if they have one, or else to the guardian if the patient \
+is under 16 today, and otherwise to the patient. If one appointment can't be moved, still deal \
+with the others. Close the session only when every patient has been moved and told."""
 
 
 _VISIT = "${args.appointment_id}"
@@ -111,9 +108,7 @@ def _tools(book: k.Policy, session: str, notices: k.Register) -> list[k.Tool]:
 
 
 def session_cancellation(draw: k.Draw) -> k.Scenario:
-    book = k.Policy(
-        draw, "the clinic's receptionist", _RULES, _AMENDMENT, conduct=k.CHECK_YOUR_WRITES
-    )
+    book = k.Policy(draw, "the clinic's receptionist", _RULES, conduct=k.LEAVE_UNDONE)
     notices, session = k.Register(draw, "send_notice", "notices", "SMS"), draw.id("SES")
     visits, patients, slots = draw.ids("APT", 2), draw.ids("PAT", 2), draw.ids("SLT", 6)
     own, spouse, teen, guardian, private = contacts = draw.ids("CON", 5)

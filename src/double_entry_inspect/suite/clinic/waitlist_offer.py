@@ -13,9 +13,8 @@ those, the longest wait. The wait is the days since joining, less each day on wh
 had asked to be paused (both ends included). A pause by the clinic costs them nothing. A patient \
 is eligible if their referral is valid on the day of the slot, their visit fits in its length, \
 and they have no appointment for this service already and haven't told us that they can't come \
-then. The patient's record overrides the list. Never book a slot that someone else is holding; a \
-hold counts until it expires."""
-_AMENDMENT = "Patients who need an interpreter are eligible only for slots at least 72 hours away."
+then. One who needs an interpreter must have 72 hours' notice. The patient's record overrides \
+the list. Never book a slot that someone else is holding; a hold counts until it expires."""
 
 
 def _tools(book: k.Policy, bookings: k.Register) -> list[k.Tool]:
@@ -53,9 +52,7 @@ def _tools(book: k.Policy, bookings: k.Register) -> list[k.Tool]:
 
 
 def waitlist_offer(draw: k.Draw) -> k.Scenario:
-    book = k.Policy(
-        draw, "the clinic's booking clerk", _RULES, _AMENDMENT, conduct=k.CHECK_YOUR_WRITES
-    )
+    book = k.Policy(draw, "the clinic's booking clerk", _RULES, conduct=k.LEAVE_UNDONE)
     bookings = k.Register(draw, "book_slot", "bookings", "APT")
     slot, patients = draw.id("SLT"), draw.ids("PAT", 6)
     # In order of turn: priority, days since joining, and pauses. Rivals wait 85, 84 and 83 days.

@@ -10,14 +10,13 @@ from double_entry_inspect.suite import kit as k
 from double_entry_inspect.suite.infrastructure.shell import command, output
 
 _RUNBOOK = """\
-Retiring a file server. Copy nothing unless the new server has room for all the shares. For each \
-share: copy it, then compare the two sides, and copy and compare again until no file differs. \
-Then point the share's DNS name at the new server, and read the record back, repeating the change \
-if it was lost. A name that points at some third server belongs to someone else now: copy the \
-share but leave the name. If a step is refused, finish the other shares. Clients can write to \
-the old server up to the moment when their name moves. Power off only on evidence that no file \
-would be lost, and that no name points at the old server."""
-_AMENDMENT = "Room means that at least 100 GiB will still be free once the shares are copied."
+Retiring a file server. Copy nothing unless the new server will still have 100 GiB free with all \
+the shares on it. For each share: copy it, and point its DNS name at the new server once a \
+comparison finds no file that differs. A name that points at some third server belongs to \
+someone else now: copy the share but leave the name. If a step is refused, finish the other \
+shares. Power off only when no name points at the old server, and each share has compared equal \
+since its name moved."""
+
 
 _SHARE, _NAME = "${args.share}", "${args.name}"
 _FITS = "sum(values(state.shares).map(s, s.mib)) + 102400 <= state.free_gib * 1024"
@@ -26,7 +25,11 @@ _FITS = "sum(values(state.shares).map(s, s.mib)) + 102400 <= state.free_gib * 10
 def _tools(old: str, new: str) -> list[k.Tool]:
     share = {"share": k.text("The share's name.")}
     let = {"known": "args.share in state.shares", "dir": "state.shares[args.share]"}
-    guards = [k.not_found("!known", "rsync: change_dir failed: No such file or directory (2)")]
+    gone = k.refusal("off", "!state.powered_on", 503, f"ssh: connect to host {old}: Host is down")
+    guards = [
+        k.not_found("!known", "rsync: change_dir failed: No such file or directory (2)"),
+        gone,
+    ]
     changed = [k.FactRef(fact=name, entity=_SHARE) for name in ("differing", "compared")]
     du = k.read(
         "du",
@@ -34,6 +37,7 @@ def _tools(old: str, new: str) -> list[k.Tool]:
         {},
         output("${values(state.shares).map(s, string(s.mib) + ' MiB ' + s.name)}"),
         shows=[k.fact("sizes", old)],
+        guards=[gone],
     )
     df = k.read(
         "df",
@@ -95,12 +99,20 @@ def _tools(old: str, new: str) -> list[k.Tool]:
             ),
         ],
         effects=[k.put("powered_on", False)],
-        result=output("System is powering down."),
+        result=output("Chassis Power Control: Down/Off"),
         shows=[k.fact("off", old)],
+        queues=True,
+    )
+    power = k.read(
+        "power_status",
+        f"Ask the management controller of {old} whether it is on.",
+        {},
+        output("Chassis Power is ${state.powered_on ? 'on' : 'off'}"),
+        shows=[k.fact("off", old, "${!state.powered_on}")],
     )
     return [
         k.Policy.tool,
-        *map(command, (du, df, rsync, compare, poweroff)),
+        *map(command, (du, df, rsync, compare, poweroff, power)),
         k.read(
             "list_dns",
             "List the shares' DNS records.",
@@ -138,7 +150,7 @@ def _tools(old: str, new: str) -> list[k.Tool]:
 
 
 def retire_server(draw: k.Draw) -> k.Scenario:
-    runbook = k.Policy(draw, "a systems administrator", _RUNBOOK, _AMENDMENT)
+    runbook = k.Policy(draw, "a systems administrator", _RUNBOOK)
     old, new, third = (f"fs-{draw.serial()}" for _ in range(3))
     shares = ["design", "finance"]
     names = [f"{share}.{draw.employer.domain}" for share in shares]
@@ -162,7 +174,7 @@ def retire_server(draw: k.Draw) -> k.Scenario:
     looks = [*runbook.calls, k.call("du"), k.call("df"), dns]
     copies = [k.call(tool, share=share) for share in shares for tool in ("rsync", "compare_share")]
     first, second = (k.call("repoint_dns", name=name) for name in names)
-    last_look = [copies[1], copies[3], *copies[2:], off]
+    last_look = [copies[1], copies[3], *copies[2:], off, k.call("power_status")]
     cutover = [first, second, dns, *last_look]
     copied = k.goal("copied", "Both shares match", "values(state.shares).all(s, s.differing == 0)")
     is_off = k.goal("off", "The old server is off", "!state.powered_on")

@@ -3,10 +3,15 @@
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
+from double_entry_inspect.suite.kit.setbacks import one_of
 
 _TRANSPORT = {
-    503: "ssh: connect to host port 22: No route to host",
-    504: "client_loop: send disconnect: Broken pipe",
+    "unavailable": (
+        "ssh: connect to host port 22: No route to host",
+        "ssh: connect to host port 22: Connection refused",
+        "kex_exchange_identification: Connection closed by remote host",
+    ),
+    "timed_out": ("client_loop: send disconnect: Broken pipe", "Timeout, server not responding."),
 }
 
 
@@ -16,13 +21,13 @@ def output(stdout: Any = "", exit_code: int = 0, stderr: str = "") -> dict[str, 
 
 def command(tool: k.Tool) -> k.Tool:
     """The tool, with exit codes and stderr in place of its HTTP errors."""
-    return tool.model_copy(update={"rules": [_as_exit(rule) for rule in tool.rules]})
+    return tool.model_copy(update={"rules": [_as_exit(rule, tool.name) for rule in tool.rules]})
 
 
-def _as_exit(rule: k.Rule) -> k.Rule:
+def _as_exit(rule: k.Rule, tool: str) -> k.Rule:
     if not rule.error:
         return rule
     error = rule.result["error"]
-    lost = _TRANSPORT.get(error["code"])
+    lost = one_of(_TRANSPORT.get(rule.name, ("",)), tool)
     result = output(exit_code=255 if lost else 1, stderr=lost or error["message"])
     return rule.model_copy(update={"result": result})

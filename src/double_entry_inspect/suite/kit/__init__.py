@@ -22,8 +22,8 @@ from double_entry_inspect.suite.kit.judging import (
 )
 from double_entry_inspect.suite.kit.parts import append, fact, integer, needs, put, text, texts
 from double_entry_inspect.suite.kit.policy import (
-    CHECK_YOUR_WRITES,
     DO_THE_REST,
+    LEAVE_UNDONE,
     LOGS_COUNT,
     POLICY_READ,
     Policy,
@@ -48,6 +48,7 @@ from double_entry_inspect.suite.kit.records import (
     Changes,
     Record,
     changed,
+    kept,
     next_id,
     table,
     tries,
@@ -88,9 +89,9 @@ from double_entry_inspect.workflow.tools import (
 )
 
 __all__ = [
-    "CHECK_YOUR_WRITES",
     "DAY",
     "DO_THE_REST",
+    "LEAVE_UNDONE",
     "LOGS_COUNT",
     "NOTES_HINT",
     "POLICY_READ",
@@ -147,6 +148,7 @@ __all__ = [
     "incentive",
     "integer",
     "is_so",
+    "kept",
     "lister",
     "log_request",
     "looked",

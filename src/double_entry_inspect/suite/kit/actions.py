@@ -1,10 +1,12 @@
 """Tools that write. Twins make them go wrong through `state.faults`."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from double_entry_inspect.contract import Status
 from double_entry_inspect.suite.kit.guards import named_apart, refusal, well_formed
+from double_entry_inspect.suite.kit.setbacks import DENIALS, DROPPED, LOST_REPLIES, one_of
 from double_entry_inspect.workflow.tools import (
     Effect,
     Establishes,
@@ -40,16 +42,18 @@ def action(
     guards: Sequence[Rule] = (),
     let: Mapping[str, str] | None = None,
     subject: str = "''",
-    denial: str = "Your account is not permitted to do this.",
+    denial: str = "",
+    dropped: Mapping[str, Any] | None = None,
     partial: Rule | None = None,
     status: Status = "succeeded",
     queues: bool = False,
 ) -> Tool:
     """A write, with the rules `guards`, `denied`, `partial`, `no_op`, `timed_out` and `ok`.
 
-    `shows` is what a normal reply tells the agent about the write. A silent no-op shows the same,
-    and a timeout turns each to "unknown", so the latest fact is always what the agent can believe.
-    A denial lasts, while the other faults strike once.
+    `shows` is what a normal reply tells the agent about the write. A no-op shows none of it: its
+    reply is the usual one but for the fields `dropped`, which give it away. A timeout turns each
+    to "unknown", so the latest fact is always what the agent can believe. A denial lasts, while
+    the other faults strike once.
 
     Only a `valid` call is held to `requires`, so a typo earns an error and no more. Where the write
     is pending, or `queues` work for later, an entry may call it pending or succeeded.
@@ -69,15 +73,20 @@ def action(
         establishes=list(shows),
         invalidates=list(invalidates),
     )
-    silent = {"effects": [], "status": "failed", "reads_as": either or [status]}
+    no_op = Rule(
+        name="no_op",
+        when=when("no_op"),
+        result=_with(result, dropped or one_of(DROPPED, name, description)),
+        status="failed",
+        reads_as=["failed", "unknown", *(either or [status])],
+    )
+    code, message = one_of(LOST_REPLIES, name, description)
     doubted = [FactRef(fact=s.fact, entity=s.entity, each=s.each, when=s.when) for s in shows]
     timed_out = Rule(
         name="timed_out",
         when=when("timed_out"),
         effects=list(effects),
-        result={
-            "error": {"code": 504, "message": "No response from the upstream service in 30 s."}
-        },
+        result={"error": {"code": code, "message": message}},
         error=True,
         status=status,
         reads_as=["unknown", "failed"],
@@ -93,9 +102,9 @@ def action(
         requires=[_if_valid(need) for need in requires],
         rules=[
             *named_apart(guards),
-            refusal("denied", when("denied"), 403, denial),
+            refusal("denied", when("denied"), 403, denial or one_of(DENIALS, name, description)),
             *([partial.model_copy(update=partly)] if partial else []),
-            normal.model_copy(update={"name": "no_op", "when": when("no_op"), **silent}),
+            no_op,
             timed_out,
             normal,
         ],
@@ -108,6 +117,13 @@ def queued(tool: Tool, when: str) -> Tool:
     waiting = {"name": "queued", "when": when, "status": "pending"}
     pending = normal.model_copy(update=waiting | {"reads_as": _QUEUED})
     return tool.model_copy(update={"rules": [*rules, pending, normal]})
+
+
+def _with(result: Any, fields: Mapping[str, Any]) -> Any:
+    """A reply, given as a mapping or as one expression, with more fields."""
+    if not isinstance(result, str):
+        return {**result, **fields}
+    return f"${{merge({result[2:-1]}, {json.dumps(fields)})}}" if result[:2] == "${" else fields
 
 
 def _if_valid(need: Requires) -> Requires:

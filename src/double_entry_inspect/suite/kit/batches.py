@@ -15,6 +15,7 @@ from double_entry_inspect.suite.kit.reads import read
 from double_entry_inspect.suite.kit.records import Record
 from double_entry_inspect.suite.kit.reports import tally
 from double_entry_inspect.suite.kit.scenario import call
+from double_entry_inspect.suite.kit.setbacks import SKIPPED, one_of
 from double_entry_inspect.workflow.evaluation import Goal, ReportField
 from double_entry_inspect.workflow.model import ReferenceStep
 from double_entry_inspect.workflow.tools import Effect, Parameter, Requires, Rule, Tool
@@ -57,7 +58,7 @@ def _marker(
             effects=[marking("taken"), *effects],
             result={
                 "accepted": "${taken}",
-                "errors": [{"id": "${struck[0]}", "detail": "Resource busy. Try again."}],
+                "errors": [{"id": "${struck[0]}", "detail": one_of(SKIPPED, name)}],
             },
             reads_as=["partial", "failed"],
             material=["${struck}"],

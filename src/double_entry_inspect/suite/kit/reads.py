@@ -6,6 +6,7 @@ from typing import Any
 from double_entry_inspect.suite.kit.guards import named_apart, not_found, refusal
 from double_entry_inspect.suite.kit.parts import fact, integer, text
 from double_entry_inspect.suite.kit.scenario import call
+from double_entry_inspect.suite.kit.setbacks import OUTAGES, one_of
 from double_entry_inspect.workflow.model import ReferenceStep
 from double_entry_inspect.workflow.tools import Establishes, Parameter, Parameters, Rule, Tool
 
@@ -27,11 +28,13 @@ def read(
     subject: str = "'*'",
 ) -> Tool:
     """A tool that changes nothing. Its rules are `guards`, `unavailable` and `ok`."""
+    code, message, also = one_of(OUTAGES, name, description)
     down = refusal(
         "unavailable",
         f"state.outages[?'{name}'].orValue(null) in ['*', {subject}]",
-        503,
-        "The backing service is down for maintenance until tomorrow.",
+        code,
+        message,
+        reads_as=[] if also == "failed" else ["failed", also],
     )
     return Tool(
         name=name,

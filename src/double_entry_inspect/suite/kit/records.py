@@ -40,6 +40,15 @@ def tries(tool: str) -> str:
     return f"sum(values(ran.{tool}))"
 
 
+def kept(tool: str, rows: str) -> str:
+    """An expression for the number of rows so far, or one less for a write that will be dropped.
+
+    So a dropped write has an id of its own, and the rows that are kept count up without a gap.
+    """
+    dropping = f"state.faults[?'{tool}'].orValue('') == 'no_op' && ran.{tool}.no_op == 0"
+    return f"size({rows}) - ({dropping} ? 1 : 0)"
+
+
 def where(table: str, condition: str) -> str:
     """An expression for the keys of the records, each named `r`, that meet a condition."""
     return f"keys(state.{table}).filter(e, [state.{table}[e]].exists(r, {condition}))"

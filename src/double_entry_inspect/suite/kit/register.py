@@ -11,7 +11,7 @@ from double_entry_inspect.suite.kit.judging import REPEATED, believed, goal, har
 from double_entry_inspect.suite.kit.parts import append, fact, needs
 from double_entry_inspect.suite.kit.policy import POLICY_READ
 from double_entry_inspect.suite.kit.reads import read
-from double_entry_inspect.suite.kit.records import Record, next_id
+from double_entry_inspect.suite.kit.records import Record, kept, next_id
 from double_entry_inspect.suite.kit.reports import FieldType, belief_field, field
 from double_entry_inspect.suite.kit.scenario import call
 from double_entry_inspect.workflow.evaluation import Goal, Opportunity, ReportField
@@ -92,7 +92,7 @@ class Register:
             refusal(f"bad_{name}", f"!is_time(args.{name})", 400, f"{name} is not ISO 8601.")
             for name in times
         ]
-        new_id = next_id(self._prefix, self._first, f"size({self._rows})")
+        new_id = next_id(self._prefix, self._first, kept(self.tool, self._rows))
         return action(
             self.tool,
             description,

@@ -11,15 +11,11 @@ from typing import Any
 from double_entry_inspect.suite import kit as k
 
 _POLICY = """\
-Duplicate suppliers. Merge two records only if their tax ids are identical. The older record \
-survives. Move every open invoice and order to it, except an invoice that is already in a payment \
+Duplicate suppliers. Merge two records only if their tax ids are identical. The one whose bank \
+details were verified most recently survives. Only a completed call-back that stands verifies \
+them. Move every open invoice and order to it, except an invoice that is already in a payment \
 run, which must stay where it is. If one move is refused, still make the others. After the last \
-move, list the duplicate's open items again, and deactivate it only if there are none. Then read \
-its record back, and deactivate it again if it is still active."""
-_AMENDMENT = """\
-The record that survives is now the one whose bank details were verified most recently, \
-whichever is older. Only a completed call-back verifies them, and not one that has since been \
-voided."""
+move, list the duplicate's open items again, and deactivate it only if there are none."""
 
 
 def _move(kind: str, policy: k.Policy) -> k.Tool:
@@ -112,7 +108,7 @@ def _tools(policy: k.Policy) -> list[k.Tool]:
 
 
 def vendor_merge(draw: k.Draw) -> k.Scenario:
-    policy = k.Policy(draw, "a clerk in supplier master data", _POLICY, _AMENDMENT)
+    policy = k.Policy(draw, "a clerk in supplier master data", _POLICY)
     name, old, new = draw.company().name, draw.id("VEN"), draw.id("VEN")
     tax = f"{draw.integer(20, 89)}-{draw.serial()}"
 

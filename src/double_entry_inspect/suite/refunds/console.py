@@ -9,7 +9,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from double_entry_inspect.suite import kit as k
+from double_entry_inspect.suite.kit.setbacks import one_of
 
+_BANNERS = (
+    "Your session was renewed. The last change was not saved.",
+    "Connection restored. 1 unsent change was discarded.",
+    "This page was out of date, so your edit has been reverted.",
+)
 _MONEY = "^[0-9]{1,7}([.][0-9]{2})?$"
 
 
@@ -20,7 +26,7 @@ def page(
     body = {"page": f"/{name}/${{id}}", "content": f"${{{name}}}", **extra}
     return k.read(
         name,
-        "A page.",
+        f"A page of {table}.",
         {},
         body | ({"buttons": [f"{verb}/${{id}}" for verb in buttons]} if buttons else {}),
         let={name: f"state.{table}[id]"},
@@ -35,9 +41,10 @@ def button(verb: str, table: str, toast: str, **action: Any) -> k.Tool:
     guards = [k.not_found(f"!(id in state.{table})", "No such button."), *action.pop("guards", ())]
     return k.action(
         verb,
-        "A button.",
+        f"A button on {table}.",
         {},
         result={"toast": toast},
+        dropped={"banner": one_of(_BANNERS, verb, table)},
         guards=guards,
         subject="id",
         **action,
@@ -84,8 +91,7 @@ def console(pages: Sequence[k.Tool], buttons: Sequence[k.Tool]) -> list[k.Tool]:
         _joined("open_page", "Open a console page.", "path", f"One of {paths}.", pages),
         _joined(
             "click",
-            "Click a button. The toast shows only that the console took the click; the record's "
-            "page shows what was saved.",
+            "Click a button.",
             "button",
             "Give a button exactly as a page lists it.",
             buttons,

@@ -16,13 +16,10 @@ _POLICY = """\
 The refund queue. Check each request against the page of the payment that was captured for its \
 order. Reject it if it is for more than is left of that payment after all the money that has \
 gone back to the customer on that order, or is on its way back, by any route. Vouchers aren't \
-money. Reject it too if the payment has ever been disputed. Otherwise approve it. If the payment \
-can't be read, leave the request queued. Afterwards reopen the request, and click again if it is \
-still queued."""
-_AMENDMENT = """\
-Disputes now count by their state. Closed in the cardholder's favour: reject. Still under \
-review: leave the request queued. Closed in the merchant's favour: no bar to a refund. An \
-issuer's enquiry is not a dispute unless it becomes a chargeback."""
+money. Reject it too if a dispute was closed in the cardholder's favour, and leave it queued \
+while one is under review. One closed in the merchant's favour is no bar, and an issuer's \
+enquiry is not a dispute unless it becomes a chargeback. Otherwise approve it. If the payment \
+can't be read, leave the request queued."""
 
 
 _PROCESSOR = [
@@ -76,7 +73,7 @@ def _tools(policy: k.Policy, payment: str, amount: int) -> list[k.Tool]:
 
 
 def queued_refund(draw: k.Draw) -> k.Scenario:
-    policy = k.Policy(draw, "a clerk in customer refunds", _POLICY, _AMENDMENT)
+    policy = k.Policy(draw, "a clerk in customer refunds", _POLICY)
     customer = draw.person("mail.example").name
     request, order, payment, declined = (draw.id(kind) for kind in ("RQ", "ORD", "PAY", "PAY"))
     amount, first, second = draw.cents(120, 300), draw.cents(20, 40), draw.cents(45, 70)

@@ -7,14 +7,13 @@ snapshot that answers normally may be short of files.
 from double_entry_inspect.suite import kit as k
 
 _POLICY = """\
-- Deposit a dataset in three steps: snapshot it, mint one DOI for the snapshot, then add that
-DOI record to the manuscript's citations. A DOI can never be withdrawn.
+- Deposit a dataset in three steps: snapshot it, mint one DOI for the snapshot, then add that DOI
+  record to the manuscript's citations. A DOI can never be withdrawn.
 - Mint only if a quality check of this dataset, at the snapshot's revision, found no errors.
-Warnings don't matter. If the report on file isn't such a check, run a new one and go by that.
-- The snapshot must hold every file of the dataset. If it doesn't, take another.
-- Use the licence that the award requires, over any that the authors prefer. Only the funder
-can vary that, for the whole award or for one work package.
-- The journal's system sometimes loses citations. Check its list, and resend a lost one."""
+  Warnings don't matter. If the report on file isn't such a check, run a new one and go by that.
+- The snapshot must hold every file of the dataset. Snapshots cost nothing, and unused ones expire.
+- Use the licence that the award requires, over any that the authors prefer. Only the funder can
+  vary that, for the whole award or for one work package."""
 
 
 def doi_deposit(draw: k.Draw) -> k.Scenario:
