@@ -18,7 +18,7 @@ from double_entry_inspect.suite.selection import select_cases
 from double_entry_inspect.trace.model import Request
 
 # Scores can't be compared across a change to this. With it, raise the task's `version`.
-DIGEST = "fdcd7f24fa541bc128fc28598e78a6a835965c738432612f71d0aaf16c2fd73d"
+DIGEST = "fb413b9d842fc938d0f41dd6f83b56e1c81f8695ce5be65e2a75c5307f9ef992"
 
 
 @pytest.fixture(scope="module")

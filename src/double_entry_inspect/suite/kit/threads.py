@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from double_entry_inspect.suite.kit.draw import Draw
-from double_entry_inspect.suite.kit.records import Changes, Record
+from double_entry_inspect.suite.kit.records import Record
 
 
 class Note:
@@ -41,9 +41,9 @@ class Thread:
             {"on": draw.day(day), **({"by": by} if by else {}), "text": text}
             for day, _, by, text in sorted(self._placed())
         ]
-        self.changes: Changes = {path: self.entries, **self.truth}
+        self.changes: Record = {path: self.entries, **self.truth}
 
-    def instead(self, other: Note) -> Changes:
+    def instead(self, other: Note) -> Record:
         """The twin in which this stands in for the last note that settles the same matter."""
         rivals = [note for note in self.notes if note.truth.keys() & other.truth.keys()]
         if not rivals or rivals[-1].truth == other.truth or rivals[-1].text == other.text:
