@@ -117,14 +117,16 @@ def test_a_dropped_write_shows_in_its_reply(drops):
 
 def test_a_dropped_write_keeps_its_id_to_itself(drops):
     for row, events, at in drops:
-        known = json.dumps([briefing(row), row.initial_state, *(event.result for event in events[:at])])
+        known = json.dumps(
+            [briefing(row), row.initial_state, *(event.result for event in events[:at])]
+        )
         own = set(IDS.findall(events[at].result)) - set(IDS.findall(known))
         assert not own & set(IDS.findall(" ".join(e.result for e in events[at + 1 :]))), row.id
 
 
 def test_a_dropped_write_may_be_made_again_at_once(drops):
     """Its reply says that nothing was written, so no look is needed first."""
-    for row, events, at in drops:
+    for row, _, at in drops:
         calls = list(reference_plan(row).calls)
         again = calls.index(calls[at], at + 1)
         calls.insert(at + 1, calls.pop(again))
