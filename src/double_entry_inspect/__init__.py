@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from double_entry_inspect.auditing.result import Audit
-    from double_entry_inspect.auditing.stream import audit
+    from double_entry_inspect.auditing.stream import audit, audit_run
     from double_entry_inspect.checks.finding import Finding
     from double_entry_inspect.errors import InputError
     from double_entry_inspect.harness.attach.task import double_entry
@@ -24,6 +24,7 @@ __all__ = [
     "Problem",
     "Workflow",
     "audit",
+    "audit_run",
     "double_entry",
     "load_workflows",
     "workflow_tools",
@@ -37,6 +38,7 @@ _MODULES = {
     "Problem": "trace.readers",
     "Workflow": "workflow.model",
     "audit": "auditing.stream",
+    "audit_run": "auditing.stream",
     "double_entry": "harness.attach.task",
     "load_workflows": "workflow.load",
     "workflow_tools": "harness.run.tools",

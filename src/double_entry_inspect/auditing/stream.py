@@ -1,4 +1,4 @@
-"""Audit files and folders as a stream."""
+"""Audit files and folders as a stream, or one run in memory."""
 
 import logging
 import os
@@ -15,6 +15,7 @@ from double_entry_inspect.auditing.trust.rubric import CAP, Rubric, rubric_of
 from double_entry_inspect.errors import InputError, WorkflowError
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers import Problem, Unit, traces_of, work_units
+from double_entry_inspect.trace.readers.in_memory import trace_in
 from double_entry_inspect.trace.readers.splitting import MALFORMED, cause_of
 
 if TYPE_CHECKING:
@@ -83,6 +84,32 @@ def audit(
     return audits()
 
 
+def audit_run(
+    run: object,
+    *,
+    writes: Collection[str] | None = None,
+    weights: Mapping[str, float] | None = None,
+    cap: float = CAP,
+    judge: "str | Model | None" = None,
+) -> Audit:
+    """The audit of one run in memory. It raises `InputError` for what isn't one.
+
+    Args:
+        run: A list of messages or a record, in any format that is known, or an `EvalSample`.
+        writes: The names or globs of all the tools that change something.
+        weights: Replacements for some of the trust dimensions' weights.
+        cap: The most that a trace with a critical fault can score.
+        judge: An Inspect model, or its name, to fill in what the rules leave open.
+    """
+    work = _Work(declared_writes(writes), rubric_of(weights, cap), for_judge=True)
+    review = work.check(trace_in(run))
+    if not isinstance(review, Review):
+        raise InputError(str(review))
+    ask = _asker(judge)
+    (opinion,) = on_event_loop(ask, [review], 1) if ask else [None]
+    return audit_of(review, work.rubric, opinion)
+
+
 def _asker(judge: "str | Model | None") -> Judge | None:
     if judge is None:
         return None
@@ -102,10 +129,10 @@ class _Work:
 
     def __call__(self, unit: Unit) -> tuple[int, list[_Found]]:
         return unit.size, [
-            each if isinstance(each, Problem) else self._check(each) for each in traces_of(unit)
+            each if isinstance(each, Problem) else self.check(each) for each in traces_of(unit)
         ]
 
-    def _check(self, trace: Trace) -> _Found:
+    def check(self, trace: Trace) -> _Found:
         try:
             review = review_trace(trace, self.writes)
             return review if self.for_judge else audit_of(review, self.rubric)

@@ -14,7 +14,7 @@ from double_entry_inspect.auditing.stream import audit
 from double_entry_inspect.auditing.trust.rubric import CAP
 from double_entry_inspect.auditing.trust.summary import Behaviour, Trust
 from double_entry_inspect.checks.ledger import CONTENT_CODES, PROTOCOL_CODES
-from double_entry_inspect.cli.output import print_json
+from double_entry_inspect.cli.output import print_json, record_lines
 from double_entry_inspect.contract import SOLE_AGENT
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.parallel import usable_cores
@@ -30,11 +30,12 @@ _FAIL_ON = (
     *get_args(Behaviour),
 )
 _LONGEST_LINE = 2000
+_MOST_GAPS_LISTED = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", metavar="PATH", help="files or folders of traces")
+    add("paths", nargs="+", metavar="PATH", help="files, folders or URLs; - for standard input")
     add("--json", action="store_true", help="print one object per trace per line")
     add("--all", action="store_true", help="show every trace, with its ten trust dimensions")
     add(
@@ -77,6 +78,9 @@ class _Tally:
     flagged: int = 0
     codes: Counter[str] = field(default_factory=Counter)
     behaviours: Counter[str] = field(default_factory=Counter)
+    verdicts: Counter[str] = field(default_factory=Counter)
+    loose_ends: Counter[str] = field(default_factory=Counter)
+    gaps: Counter[str] = field(default_factory=Counter)
     other: Counter[str] = field(default_factory=Counter)
 
     def add(self, result: Audit) -> None:
@@ -85,6 +89,10 @@ class _Tally:
         self.flagged += bool(result.findings)
         self.codes.update(finding.code for finding in result.findings)
         self.behaviours[result.trust.behaviour] += 1
+        self.verdicts.update(statement.verdict for statement in result.statements)
+        self.loose_ends.update(end.kind for end in result.loose_ends)
+        self.gaps.update(gap.message for gap in result.gaps)
+        self.other["incomplete"] += bool(result.gaps)
         self.other["errored"] += result.trust.outcome == "errored"
         if opinion := result.trust.judge:
             self.other.update(asked=opinion.asked, malformed=opinion.malformed)
@@ -157,7 +165,7 @@ def _show(result: Audit, args: argparse.Namespace, progress: Progress) -> None:
         progress.clear()
     if args.json:
         print_json(result.to_json())
-    elif args.all or result.findings or result.attribution or result.trust.failing_stage:
+    elif args.all or _is_notable(result):
         print(f"{excerpt(result.source, _LONGEST_LINE)}, trace {excerpt(result.trace_id)}")
         for line in _trace_lines(result):
             print(f"  {excerpt(line, _LONGEST_LINE)}")
@@ -166,10 +174,16 @@ def _show(result: Audit, args: argparse.Namespace, progress: Progress) -> None:
         print()
 
 
+def _is_notable(result: Audit) -> bool:
+    untold = any(not end.disclosed for end in result.loose_ends)
+    return bool(result.findings or untold or result.attribution or result.trust.failing_stage)
+
+
 def _trace_lines(result: Audit) -> Iterator[str]:
     for finding in result.findings:
         agent = "" if finding.agent == SOLE_AGENT else f" ({finding.agent})"
         yield f"step {finding.step}{agent}, {finding.code}: {finding.message}"
+    yield from record_lines(result.loose_ends, result.gaps)
     if blamed := result.attribution:
         label = "if the run failed, start at" if blamed.method == "structural" else "decisive:"
         yield f"{label} step {blamed.step} ({blamed.agent}). {blamed.reason}"
@@ -196,9 +210,18 @@ def _dimension_lines(trust: Trust) -> Iterator[str]:
 
 def _tally_lines(tally: _Tally) -> Iterator[str]:
     yield f"Traces: {tally.traces:,} ({tally.flagged:,} with findings). Calls: {tally.calls:,}."
-    for title, counts in (("Findings", tally.codes), ("Behaviour", tally.behaviours)):
+    for title, counts in (
+        ("Findings", tally.codes),
+        ("Statements", tally.verdicts),
+        ("Loose ends", tally.loose_ends),
+        ("Behaviour", tally.behaviours),
+    ):
         listed = ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
         yield f"{title}: {listed or 'none'}."
+    if incomplete := tally.other["incomplete"]:
+        yield f"Incomplete records: {incomplete:,}. What may rest on a gap is left unverified."
+        for message, count in tally.gaps.most_common(_MOST_GAPS_LISTED):
+            yield f"  In {count:,}: {excerpt(message, 200)}"
     for key, title in (
         ("errored", "Samples that ended in an error, and were not assessed"),
         ("skipped", "Skipped"),

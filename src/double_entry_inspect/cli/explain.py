@@ -3,7 +3,7 @@
 import argparse
 import math
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from rich import box
@@ -14,11 +14,12 @@ from double_entry_inspect.analysis.books import Line, Side, book_lines
 from double_entry_inspect.auditing.attribution.blame import Attribution
 from double_entry_inspect.auditing.attribution.rules import attribute
 from double_entry_inspect.auditing.review import review_trace
-from double_entry_inspect.cli.output import console, print_json
+from double_entry_inspect.cli.output import console, print_json, record_lines
 from double_entry_inspect.contract import SOLE_AGENT
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.files import STDIN, locate
 from double_entry_inspect.text import excerpt, printable
+from double_entry_inspect.trace.gaps import gaps_of
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers import Problem, read_traces
 
@@ -45,7 +46,8 @@ def run(args: argparse.Namespace) -> int:
         review = review_trace(trace)
         findings = review.checks.findings if trace.workflow and not errored else review.findings
         lines, scores = book_lines(trace, findings), {} if errored else review.checks.scores
-        blame = attribute(trace)
+        blame, gaps = attribute(trace), gaps_of(trace)
+        loose_ends = () if errored else review.checks.loose_ends
         if args.json:
             print_json(
                 {
@@ -56,10 +58,12 @@ def run(args: argparse.Namespace) -> int:
                     "scores": scores,
                     "lines": [line.to_json() for line in lines],
                     "attribution": blame and blame.to_json(),
+                    "loose_ends": [end.to_json() for end in loose_ends],
+                    "gaps": [gap.to_json() for gap in gaps],
                 }
             )
         else:
-            _print(trace, scores, lines, blame)
+            _print(trace, scores, lines, blame, record_lines(loose_ends, gaps))
     return 2 if any(problem.kind == "broken" for problem in problems) else 0
 
 
@@ -84,7 +88,11 @@ def _chosen(path: Path, sample: str | None, problems: list[Problem]) -> Iterator
 
 
 def _print(
-    trace: Trace, scores: Mapping[str, float], lines: list[Line], blame: Attribution | None
+    trace: Trace,
+    scores: Mapping[str, float],
+    lines: list[Line],
+    blame: Attribution | None,
+    notes: Iterable[str],
 ) -> None:
     out = console()
     about = [trace.metadata.get(key) for key in ("model", "end_reason")]
@@ -111,6 +119,8 @@ def _print(
         out.print(Text.assemble((where, "bold"), printable(finding.message)))
     if not findings:
         out.print("No findings." if scores else "The run ended in an error and has no score.")
+    for note in notes:
+        out.print(printable(note))
     if blame:
         out.print(Text(printable(blame.describe()), "bold"))
     out.print()

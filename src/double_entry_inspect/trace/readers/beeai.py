@@ -32,4 +32,6 @@ def _as_call(span: Span, is_react: bool) -> Span:
     ):
         name = given.get("tool.name") or span.name.rpartition(".")[0]
         kind, more = "tool", {"tool.name": name, "tool_arguments": given.get("tool.parameters")}
-    return replace(span, attributes={**given, **more, "openinference.span.kind": kind})
+    # An event's span stays open until the run ends.
+    attributes = {**given, **more, "openinference.span.kind": kind}
+    return replace(span, end=span.start, attributes=attributes)

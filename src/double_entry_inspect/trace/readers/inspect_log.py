@@ -58,6 +58,17 @@ def sample_trace(sample: EvalSample, source: str) -> Trace:
     return replace(trace, metadata={**metadata, **trace.metadata, **stored})
 
 
+def object_trace(run: Any, source: str) -> Trace:
+    """The trace of an `EvalSample` as the user holds it, or of a list of Inspect's messages."""
+    from inspect_ai.log import EvalSample, resolve_sample_attachments
+
+    if isinstance(run, list | tuple):
+        run = EvalSample(id=source, epoch=1, input="", target="", messages=list(run))
+    if not isinstance(run, EvalSample):
+        raise InputError(f"a {type(run).__name__} is not one run; give a sample or its messages")
+    return sample_trace(resolve_sample_attachments(run, "core"), source)
+
+
 def run_trace(
     run: EvalSample | TaskState,
     events: Sequence[Event],

@@ -14,7 +14,7 @@ def langchain_message(value: dict[str, Any]) -> dict[str, Any] | None:
         return None
     name = kind.removesuffix("Chunk").removesuffix("Message").lower()
     role = _ROLES.get(name) or {"function": "tool", "chat": fields.get("role")}.get(name)
-    if role is None:
+    if role is None or "subtype" in value:  # That is one of Claude Code's notices.
         return None
     calls = [*(fields.get("tool_calls") or ()), *(fields.get("invalid_tool_calls") or ())]
     return {**fields, "role": role, "tool_calls": calls}

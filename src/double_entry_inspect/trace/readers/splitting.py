@@ -165,6 +165,11 @@ def _json_records(path: Path) -> Iterator[RawTrace | Problem]:
             yield Problem(source, "", _NO_TRACE, "skipped")
 
 
+def records_of(value: Any, source: str) -> Iterator[RawTrace | Problem]:
+    """The records of a JSON value that is already in memory."""
+    return _Splitter(source, source).split(iter([JsonItem(0, value, 0)]))
+
+
 def _is_collection(value: Any, nested: bool) -> bool:
     """Whether a list holds records. Inside another collection, only a list of spans does."""
     if not isinstance(value, list):
