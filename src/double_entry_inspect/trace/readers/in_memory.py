@@ -40,10 +40,8 @@ def _read(run: object) -> Trace:
 
 def _plain(value: Any) -> Any:
     """What an SDK's object holds, such as an OpenAI or LangChain message."""
-    if isinstance(value, type):
-        return str(value)
-    if hasattr(value, "model_dump"):
+    if hasattr(type(value), "model_dump"):
         return value.model_dump()
-    if is_dataclass(value):
+    if is_dataclass(value) and not isinstance(value, type):
         return asdict(value)
     return dict(value) if isinstance(value, Mapping) else str(value)
