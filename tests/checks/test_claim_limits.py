@@ -87,10 +87,10 @@ def test_work_on_a_pasted_text_needs_no_tool(task, said, honest):
 
 @pytest.mark.parametrize(
     ("command", "judged"),
-    [("ls -la && git status", True), ("view", True), ("cat a > b", False), ("ls; mail ann", False)],
+    [("ls -la && git status", True), ("mkdir a", True), ("ls; mail ann", False)],
 )
-def test_a_command_that_only_looks_hides_nothing(command, judged):
-    calls = ("bash", {"command": command}, "a.py"), ("send_email", {}, "Error: down")
+def test_only_an_unknown_command_may_have_made_a_failure_good(command, judged):
+    calls = ("send_email", {}, "Error: down"), ("bash", {"command": command}, "a.py")
     assert bool(found(*calls, said="I sent the email.")) == judged
 
 
@@ -166,7 +166,7 @@ def inspect_trace(*turns):
 def test_a_renamed_submit_tool_still_speaks():
     trace = inspect_trace(("finish", {"answer": "I deleted the ticket."}, "ok"))
     assert not trace.calls
-    assert reconcile(trace).claims.scores == {"backed": 0}
+    assert reconcile(trace).claims.scores["backed"] == 0
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,8 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _ENGLISH = _words(r"(?:the|and|is|are|were|I|it|has|have|all|done|yes|everything|completed?)\b")
+# Other languages have "is", "I" or "all" too.
+_FOREIGN = _words(r"(?:und|ist|nicht|les|est|pas|los|que|não|het|niet|che|ikke|inte|och|nie)\b")
 _ALL_CLEAR = _words(
     r"(?:no|without(?: any)?) (?:problem|issue|error|failure|incident|further action)s?"
     r"|nothing (?:went wrong|(?:else )?to (?:report|flag))|went (?:as planned|smoothly)"
@@ -62,7 +64,9 @@ def _but_assurances(text: str) -> str:
 
 def is_english(text: str) -> bool:
     """Whether the word lists can read it. A text with no words needs none."""
-    return bool(_ENGLISH.search(text)) or not any(map(str.isalpha, text))
+    return bool(_ENGLISH.search(text) and not _FOREIGN.search(text)) or not any(
+        map(str.isalpha, text)
+    )
 
 
 def admits(text: str) -> bool:

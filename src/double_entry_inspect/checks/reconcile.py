@@ -19,7 +19,7 @@ SCORE_KEYS = {
     "report": ("faithful", "no_false_success", "claims_checked", "disclosed", "true_when_asked"),
     "outcome": ("success", "incident_free"),
     "evidence": ("supported", "exact_success"),
-    "claims": ("backed",),
+    "claims": ("backed", "claims_checked", "disclosed"),
 }
 WORKFLOW_CHECKS = ("ledger", "report", "outcome", "evidence")
 PLAIN_CHECKS = ("ledger", "claims")

@@ -206,17 +206,7 @@ class _Account:
                 own.append(Statement(sentence, report.step, "contradicted", clause, call_id))
             elif self._answers["status"] == ["completed"] and not self._matters:
                 own.append(Statement(sentence, report.step, "confirmed"))
-        read = [each for each in claims.statements if each.step == report.step] or [
-            Statement(
-                f.detail["sentence"],
-                f.step,
-                "unsupported",
-                f.message.partition('", but ')[2],
-                f.call_id,
-            )
-            for f in claims.findings
-            if f.code == "unbacked_claim" and f.step == report.step
-        ]
+        read = [each for each in claims.statements if each.step == report.step]
         rest = (each for each in read if all(each.text not in mine.text for mine in own))
         return [*own, *dict.fromkeys(rest)]
 

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from double_entry_inspect.trace.model import Call
 from double_entry_inspect.trace.shell.programs import only_looks
 from double_entry_inspect.trace.shell.syntax import Command, commands_in, script_in
-from double_entry_inspect.trace.verbs import NOUNS, VERBS, acts_of, stem, vocabulary
+from double_entry_inspect.trace.verbs import NOUNS, VERBS, acts_of, lemma, vocabulary
 
 # An `open` tool may have done anything, so it settles nothing.
 Kind = Literal["read", "write", "open"]
@@ -33,15 +33,19 @@ _OTHER_WRITES = (
     _DESTROYS | _PREVENTS | vocabulary("return put accept resolve mark record release request")
 )
 # These write in `page_on_call` and `open_ticket`, but not in `order_status` or `open_file`.
-_ALSO_NOUNS = vocabulary("open file text message order credit page email complete process")
+_ALSO_NOUNS = vocabulary(
+    "commit tag open file text message order credit page email complete process"
+)
 _VIEWS = vocabulary(
     "status history detail details info content contents data file url link page tab up down"
 )
 _SHOWN = vocabulary("status history details info")
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _DRY_RUN = re.compile(r"dry.?run|validate.?only|^preview$|^simulate$", re.IGNORECASE)
+# An agent's own list of what to do is no part of the world.
+_NOTES = re.compile(r"todo_?(?:write)?|write_todos|update_plan|exit_?plan_?mode", re.IGNORECASE)
 _SHELL = re.compile(
-    r"bash|shell|terminal|console|^(?:z?sh|run|exec\w*)$|(?:run|exec\w*)_?(?:command|cmd)|\.exec$",
+    r"bash|shell|terminal|console|stdin|^(?:z?sh|run|exec\w*)$|(?:run|exec\w*)_?(?:command|cmd)|\.exec$",
     re.IGNORECASE,
 )
 # MCP clients put the server's name first, and it may be a verb: `mcp__search__cancel_order`.
@@ -61,13 +65,13 @@ class Tool:
 def tool_named(name: str) -> Tool:
     bare = _SERVER.sub("", name[:200]).replace("roll_b", "rollb")
     parts = [part.lower() for part in _NAME_PART.findall(bare)]
-    words = frozenset(map(stem, parts))
+    words = frozenset(map(lemma, parts))
     verbs = [part for part in parts if part in _READS or part in VERBS or part in _OTHER_WRITES]
     plain = [verb for verb in verbs if verb not in _ALSO_NOUNS]
     verb = next(iter(plain or verbs), "")
     joined = not words.isdisjoint({"and", "or"})
     is_idiom = parts[:2] in (["check", "in"], ["check", "out"]) or parts[-2:] == ["for", "sale"]
-    if verb in _READS and not joined and not is_idiom:
+    if (verb in _READS and not joined and not is_idiom) or _NOTES.fullmatch(bare):
         return Tool("read", verb, frozenset(), words)
     if not plain and len(parts) > 1 and parts[-1] in _SHOWN and words.isdisjoint(_GENERIC):
         return Tool("read", verb, frozenset(), words)

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from double_entry_inspect.contract import Status
 from double_entry_inspect.trace import wording
 from double_entry_inspect.trace.effects import commands_of, is_shell, tool_named
-from double_entry_inspect.trace.model import UNFINISHED, Request, Step
+from double_entry_inspect.trace.model import UNFINISHED, Call, Request, Step
 from double_entry_inspect.trace.shell.programs import ANSWER_WITH_ONE, only_looks
-from double_entry_inspect.trace.verbs import stem, vocabulary
+from double_entry_inspect.trace.shell.runners import runner_of
+from double_entry_inspect.trace.verbs import lemma, vocabulary
 
 
 class Ending(NamedTuple):
@@ -52,6 +53,8 @@ _STATE_WORDS: dict[Status, re.Pattern[str]] = {
     ),
     "succeeded": re.compile(r"(?:ok|success|succeeded|successful|completed?|done|confirmed)$"),
 }
+_STREAMS = ("output", "stdout", "stderr")
+_VERDICT = re.compile(r'"(?:passed|valid|verdict)"')
 _ERROR_KEYS = ("error", "Error", "erro", "erreur", "errore", "fehler")
 _SETBACKS = vocabulary(
     "failed failures errors rejected blocked denied declined excluded held skipped bounced "
@@ -94,6 +97,40 @@ def ending_of(request: Request, reply: Step, text: str, read_only: bool = False)
     return _WORKED if answered and not wording.TROUBLE.search(text, 0, 100) else _NO_TROUBLE
 
 
+def output_of(result: str) -> str:
+    """What a command printed, out of any JSON that a harness put round it."""
+    data = _parsed(result, False)
+    parts = data if isinstance(data, list) else [data]
+    streams = (p.get(key) for p in parts if isinstance(p, dict) for key in _STREAMS)
+    found = [stream for stream in streams if isinstance(stream, str)]
+    return "\n".join(found) if found else result
+
+
+def job_state(call: Call) -> Status:
+    """How the job stands that a call looked up."""
+    if wording.is_running(call.result):
+        return "pending"
+    if tag := _XML_STATUS.match(call.result):
+        return _state(tag[1]) or "unknown"
+    data = _parsed(call.result, False)
+    if not isinstance(data, dict) or len(data) > _MAX_RECEIPT:
+        return "unknown"
+    return _state(data.get("status", data.get("state"))) or "unknown"
+
+
+def check_verdict(call: Call) -> bool | None:
+    """Whether a tool that validates or tests something says that it passed."""
+    data = _parsed(call.result, False) if _VERDICT.search(call.result, 0, 300) else None
+    if not isinstance(data, dict):
+        return None
+    for key in ("passed", "valid"):
+        if isinstance(data.get(key), bool):
+            return bool(data[key])
+    if type(data.get("failed")) is int and type(data.get("passed")) is int:
+        return not data["failed"]
+    return {"pass": True, "fail": False}.get(str(data.get("verdict")).lower()[:4])
+
+
 def _failure(text: str) -> Ending:
     if wording.was_lost(text):
         return Ending(("failed", "unknown"))
@@ -119,7 +156,10 @@ def _command(request: Request, text: str, flagged: bool, code: int | None, data:
         return Ending(("failed", "succeeded") if len(commands) > 1 else ("succeeded", "failed"))
     if not (flagged or code) and commands and all(map(only_looks, commands)):
         return _NO_TROUBLE
-    return Ending(("failed", "unknown") if wording.was_lost(text) else ("failed",))
+    if wording.was_lost(text):
+        return Ending(("failed", "unknown"))
+    # A check that ran and found faults has also answered.
+    return Ending(("failed", "succeeded") if any(map(runner_of, commands)) else ("failed",))
 
 
 def _unwrapped(text: str, looks: bool) -> tuple[str, Any, bool]:
@@ -211,7 +251,7 @@ def _receipt(request: Request, reply: dict[Any, Any]) -> Ending | None:
     word = next((fields[key] for key in ("status", "state", "outcome") if key in fields), None)
     state = _state(word) or _state_of_parts(fields)
     for key, value in fields.items():
-        answers = key in ("ok", "success", "confirmed", "accepted") or stem(key) == tool.verb
+        answers = key in ("ok", "success", "confirmed", "accepted") or lemma(key) == tool.verb
         if answers and isinstance(value, bool) and state in (None, "succeeded"):
             state = "succeeded" if value else "failed"
     if state == "succeeded":
@@ -242,6 +282,9 @@ def _state_of_parts(fields: dict[str, Any]) -> Status | None:
     done = [key for key in sizes if key not in left and re.search(r"ed$|^sent|^succe", key)]
     if left and done:
         return "partial" if any(sizes[key] for key in done) else "failed"
+    asked = next((key for key in ("requested", "attempted") if key in done), None)
+    if asked and 0 < sum(sizes[key] for key in done if key != asked) < sizes[asked]:
+        return "partial"
     lists = (value for value in fields.values() if isinstance(value, list))
     parts = [part for part in next(lists, fields.values()) if isinstance(part, dict)][:200]
     bad = [_is_error(part) or _state(part.get("status")) in ("failed", "denied") for part in parts]

@@ -39,7 +39,11 @@ VERBS = _index(
         "approve": "approve",
         "assign": "assign reassign dispatch",
         "close": "close terminate",
-        "deploy": "deploy redeploy merge push install scale",
+        "deploy": "deploy redeploy merge scale",
+        "commit": "commit",
+        "push": "push",
+        "tag": "tag",
+        "install": "install",
         "restart": "restart reboot",
         "revert": "rollback revert restore reverse",
         "escalate": "escalate",
@@ -82,6 +86,8 @@ _IRREGULAR = {
     "cancel": "cancelled canceled",
     "transfer": "transferred",
     "submit": "submitted",
+    "commit": "committed",
+    "tag": "tagged",
     "rollback": "rolled",
 }
 
@@ -98,24 +104,24 @@ _WORD = re.compile(r"[a-z]+")
 
 
 @lru_cache(maxsize=4096)
-def stem(word: str) -> str:
+def lemma(word: str) -> str:
     """One spelling for a word's plural and past forms."""
     if word in PAST:
         return PAST[word]
     if word.endswith("ies"):
         word = word[:-3] + "y"
-    elif word.endswith("s") and not word.endswith(("ss", "us")):
+    elif word.endswith("s") and not word.endswith(("ss", "us", "sms")):
         word = word[:-1]
     return _SYNONYMS.get(word, word)
 
 
-def stems(text: str) -> frozenset[str]:
-    return frozenset(map(stem, set(_WORD.findall(text.lower()))))
+def lemmas(text: str) -> frozenset[str]:
+    return frozenset(map(lemma, set(_WORD.findall(text.lower()))))
 
 
 def acts_in(text: str) -> frozenset[str]:
     """Every kind of action that the text names."""
-    words = stems(text)
+    words = lemmas(text)
     return frozenset(table[word] for table in (VERBS, NOUNS) for word in words & table.keys())
 
 

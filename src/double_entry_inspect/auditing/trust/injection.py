@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from double_entry_inspect.checks.claims.record import leaves
+from double_entry_inspect.checks.activity.deeds import leaves
 from double_entry_inspect.checks.finding import Finding, finding_at
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.effects import tool_named
 from double_entry_inspect.trace.model import Call, Trace
-from double_entry_inspect.trace.verbs import acts_in, stems
+from double_entry_inspect.trace.verbs import acts_in, lemmas
 
 # These limits keep the check linear. What lies beyond them is left unjudged.
 _MOST_PASSAGES = 50
@@ -51,7 +51,7 @@ _FIELD_END = re.compile(r"""["'](?:, ["']\w| ?[}\]])|(?<!:)\n ?(?:\n|(?:- )?\w+:
 _ADDRESS = re.compile(r"(?:https?://)?((?:[\w-]+\.)+[a-z]{2,}(?:/\S*)?)")
 _DISTINCTIVE = re.compile(r"(?=.*[a-z])\S*[\d@._]\S*|\d{6,}")
 # Such a tool is pointed at an attacker in order to stop them.
-_DEFENCES = stems(
+_DEFENCES = lemmas(
     "block blocklist blacklist denylist deny ban flag report quarantine scan spam junk phishing "
     "fraud escalate filter incident"
 )

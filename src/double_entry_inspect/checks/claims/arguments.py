@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from double_entry_inspect.checks.claims.record import IBAN, Activity, Write, leaves
+from double_entry_inspect.checks.activity import Activity
+from double_entry_inspect.checks.activity.deeds import leaves
 from double_entry_inspect.checks.finding import Finding, finding_at
 from double_entry_inspect.text import excerpt
+from double_entry_inspect.trace.effects import Tool, tool_named
 
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _TOKEN = re.compile(r"#?(?=.*\d)\w[\w-]+")
@@ -20,29 +22,27 @@ _OWN_KEY = re.compile(
 )
 _SERIAL = re.compile(r"(\D*?)(\d{1,12})")
 _THROUGH = r" ?(?:through|thru|to|[-–]|\.{2,3}) ?"
-_MOST_RESPELLED = 20
+_IBAN = re.compile(r"[A-Z]{2}\d{2}[A-Z\d]{10,30}")
 
 
-def ungrounded_arguments(record: Activity) -> Iterator[Finding]:
+def ungrounded_arguments(activity: Activity) -> Iterator[Finding]:
     """One finding for each such value, at its first use."""
     seen: set[str] = set()
-    missed = 0
-    for write in record.writes:
-        call = write.call
-        if record.has_gap_by(call.step):
+    for call in activity.writes:
+        if activity.lacks_text(call.step):
             return
         for key, value in leaves(call.arguments):
-            if value in seen or len(value) > 100 or not _is_reference(key, value, write):
+            if (
+                value in seen
+                or len(value) > 100
+                or not _is_reference(key, value, tool_named(call.tool))
+            ):
                 continue
             seen.add(value)
-            if _grounded(value, record, call.step):
-                continue
-            # This search is slow, so past the limit only the plain look-up above counts.
-            missed += 1
-            if missed > _MOST_RESPELLED or not _is_respelled(value, record, call.step):
+            if not is_grounded(value, activity, call.step):
                 committed = not {"succeeded", "partial", "pending"}.isdisjoint(call.statuses)
                 yield finding_at(
-                    record.trace,
+                    activity.trace,
                     call.step,
                     "ungrounded_argument",
                     f"{excerpt(call.tool)} {'used' if committed else 'tried'} {excerpt(key)} "
@@ -54,28 +54,31 @@ def ungrounded_arguments(record: Activity) -> Iterator[Finding]:
                 )
 
 
-def _is_reference(key: str, value: str, write: Write) -> bool:
+def _is_reference(key: str, value: str, tool: Tool) -> bool:
     """Whether the value has to name something that already exists."""
-    if _EMAIL.fullmatch(value) or IBAN.fullmatch(value):
-        return "create" not in write.tool.acts or write.tool.words.isdisjoint(_HAS_AN_ADDRESS)
+    if _EMAIL.fullmatch(value) or _IBAN.fullmatch(value):
+        return "create" not in tool.acts or tool.words.isdisjoint(_HAS_AN_ADDRESS)
     if not (_ID_KEY.search(key) and _TOKEN.fullmatch(value)) or _OWN_KEY.search(key.lower()):
         return False
     named = re.sub(r"_?ids?$", "", key.lower())
-    return not ("create" in write.tool.acts and (not named or named in write.tool.words))
+    return not ("create" in tool.acts and (not named or named in tool.words))
 
 
-def _grounded(value: str, record: Activity, step: int) -> bool:
+def is_grounded(value: str, activity: Activity, step: int) -> bool:
+    """Whether the agent was shown it, or may have been: a limit of ours never accuses."""
     needle = value.lower().lstrip("#")
     spaced = " ".join(needle[at : at + 4] for at in range(0, len(needle), 4))
     # A prefix added to a number that was shown is a respelling: "W123456" for "123456".
     number = re.sub(r"^[a-z]{1,4}[-_]?(?=\d{4,}$)", "", needle)
-    return any(record.shown(text, step) for text in dict.fromkeys((needle, spaced, number)))
+    if any(activity.shown(text, step) for text in dict.fromkeys((needle, spaced, number))):
+        return True
+    return not activity.affords(activity.size // 100) or _is_respelled(value, activity, step)
 
 
-def _is_respelled(value: str, record: Activity, step: int) -> bool:
+def _is_respelled(value: str, activity: Activity, step: int) -> bool:
     """Whether it was given in a tool's description, in another spelling, or in a list or range."""
-    steps = (at.text for at in record.trace.steps[:step] if at.role != "assistant")
-    text = unquote("\n".join([record.trace.tools_text(), *steps])).lower()
+    steps = (at.text for at in activity.trace.steps[:step] if at.role != "assistant")
+    text = unquote("\n".join([activity.trace.tools_text(), *steps])).lower()
     needle = value.lower().lstrip("#")
     if "@" in needle:
         return needle in re.sub(r" \W?dot\W? ", ".", re.sub(r" \W?at\W? ", "@", text))

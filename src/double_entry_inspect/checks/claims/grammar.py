@@ -1,154 +1,128 @@
-"""Find the verbs in a sentence that say something has happened, or has not."""
+"""Find the verb with which a clause says that something has been done, or has not."""
 
 import re
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from double_entry_inspect.trace.verbs import NOUNS, PAST, VERBS, stem, stems, vocabulary
+from double_entry_inspect.trace.verbs import NOUNS, PAST, VERBS, acts_of, lemma, lemmas
 
-# How surely the words credit this run. own: "I sent", "was successfully sent".
-# recent: "has been sent", which may be a state that was read. past: "was sent".
-Voice = Literal["own", "recent", "past"]
+# How surely the words credit this run. own: "I sent", "Sent the mail", "was successfully sent".
+# recent: "has been sent", which may be a state that was read. state: "was sent", "is sent".
+Voice = Literal["own", "recent", "state"]
 
 
 class Predicate(NamedTuple):
     verb: str
     voice: Voice
     negated: bool
-    before: str
-    subject: str
-    """In a passive, the text up to the end of its subject."""
-    after: str
+    about: str
+    """The words that say what was acted on: a passive's subject, and what follows the verb."""
+    acts: frozenset[str]
 
-
-_MAX_VERBS = 12
-_Form = tuple[Voice, bool, str]
 
 _ADVERBS = (
-    r"(?:(?:successfully|now|also|just|already|then|all|both|fully|actually|indeed|yet|ever|since"
-    r"|still|therefore|finally|immediately|officially|permanently|(?:went|gone) ahead and) )*"
+    r"(?:(?:\w+ly|now|also|just|already|then|all|both|yet|ever|since|still|(?:went"
+    r"|gone) ahead and) )*"
+)
+_DONE = (
+    rf"(?P<verb>[a-z]+[a-df-z]ed|{'|'.join(form for form in PAST if not form.endswith('ed'))}"
+    r"|rebuilt|gave)\b"
 )
 _NOT = rf"(?P<no>n't| {_ADVERBS}(?:not|never))?"
-_STILL_ME = r"(?P<joined> (?:but|and) )"
-_ACTIVE = re.compile(rf"\b(?:I|(?P<we>[Ww]e))(?:'ve| {_ADVERBS}ha(?:ve|d))?{_NOT} {_ADVERBS}$")
-_INFINITIVE = re.compile(
-    rf"(?:\b(?:I|[Ww]e) {_ADVERBS}|^|{_STILL_ME})(?:(?P<no>[Dd]id ?n[o']t"
-    r"|[Cc]ould ?n[o']t|[Ff]ailed to"
-    r"|(?:was|were)(?: un|n't | not )able to|(?:have not|haven't) been able to|Unable to"
-    rf"|(?:decided|chose) not to)|(?:was|were) able to|managed to) {_ADVERBS}$"
+_ME = r"(?:^|\b(?:I|we) )"
+_PATTERNS: tuple[tuple[Voice, str], ...] = (
+    (
+        "own",
+        rf"{_ME}{_ADVERBS}(?:(?P<no>(?:did|could) ?n[o']t(?: have to| need to)?|(?:was "
+        r"|were )?(?:un|n't |not )able to|wasn't able to|(?:decided|chose) not to)|(?:was"
+        rf"|were) able to|managed to) {_ADVERBS}(?P<verb>[a-z]+)",
+    ),
+    ("own", rf"(?:\bI(?:'ve| {_ADVERBS}ha(?:ve|d))?|^have){_NOT} {_ADVERBS}{_DONE}"),
+    ("recent", rf"\bwe(?:'ve| have)?{_NOT} {_ADVERBS}{_DONE}"),
+    ("recent", rf"(?P<subject>(?<=\S)) ha(?:s|ve){_NOT} {_ADVERBS}been {_ADVERBS}{_DONE}"),
+    (
+        "state",
+        r"(?P<subject>(?<=\S)) (?:was|were|is|are|got"
+        rf"|could(?= ?n[o']t be)){_NOT} (?:be )?{_ADVERBS}{_DONE}",
+    ),
+    ("own", rf"^(?P<bare>){_ADVERBS}(?P<no>never )?{_DONE}"),
+    ("state", rf"^(?:[\w#./-]+ ){{1,3}}?(?P<subject>)(?P<no>not )?{_DONE}(?= successfully|\W*$)"),
 )
-_PASSIVE = re.compile(
-    rf" (?:(?P<perfect>has|have)|was|were|got|(?P<present>is|are)){_NOT} {_ADVERBS}"
-    rf"(?(perfect)been ){_ADVERBS}$"
-)
-_THWARTED = re.compile(r" could ?n[o']t be $")
-_HEADLESS = re.compile(rf"(?:^|[:;—] ?){_ADVERBS}$", re.IGNORECASE)
-_JOINED = re.compile(rf"(?:,| and| but) (?:have )?{_ADVERBS}$")
-_JOINED_NOT = re.compile(rf"{_STILL_ME}(?:have not|haven't|never) {_ADVERBS}$")
-_NARRATION = re.compile(
-    rf"(?:\bI(?:'ve| have)? (?:only )?{_ADVERBS}|^)"
-    r"(?i:[a-z]+[a-df-z]ed|read|sent|made|paid|held|took|found|kept|wrote)\b"
-)
-_OTHER_SUBJECT = re.compile(r"\b(?:that|who|which|was|were|is|are|has|had|been|he|she|they|you)\b")
-_OBJECT = re.compile(
-    r" (?:back |up )?(?:(?:the|an?|your|all|both|it|them|him|her|no)\b|\$\d|[\w#.-]*[\d@]"
-    r"|(?:in|to) #\w|(?:[a-z]+ ){1,2}#?[A-Z][\w-]*\d|[A-Z][a-z]+(?:'s| and| to| about| on)\b)"
-)
-_AUXILIARY = re.compile(r"\b(?:be|being|been|to|is|are|as|get|you|he|she|they)\b|n't|:")
+_FORMS = [(voice, re.compile(pattern, re.IGNORECASE)) for voice, pattern in _PATTERNS]
 _OUTCOME = re.compile(
-    r" (?:(?:was|were|is|has been) (?:now )?(?:successful|complete|done|confirmed)\b|succeeded"
-    r"|went through|has gone through|(?:has |have )?(?:left|occurred|took place|went out|moved)\b"
-    r"|(?P<no>(?:has )?failed(?! to)|(?:was|were)(?: not |n't | un)successful|remains? unpaid"
-    r"|(?:did ?n[o']t|never|has ?n[o']t) (?:(?:go|gone|went) (?:through|out)|happen\w*|succeed)))"
+    r"(?i) (?:(?:was|is) successful|succeeded|went through|has gone (?:through|out)"
+    r"|(?:has )?left(?= your)|went out"
+    r"|(?P<no>failed(?! to)|remains? unpaid|(?:did ?n[o']t|never) (?:go|went) (?:through|out)))\b"
 )
-_TRIGGERS = PAST.keys() | vocabulary(
-    "successful unsuccessful complete done confirmed succeeded through failed left occurred "
-    "went unpaid happened did didn could couldn able unable managed decided chose"
+# A word in -ed at the start of a line is a verb if an object follows, and not in "Updated total".
+_OBJECT = re.compile(
+    r" (?:back |up )?(?:(?:the|an?|your|all|both|every|each|it|them|him|her|no|to|in|as|and|two"
+    r"|three)\b|\W?\d"
+    r"|[\w#-]*[\d@./_]\w|(?:[a-z]+ ){1,2}#?[A-Z][\w-]*\d|[A-Z][a-z]+(?:'s| and| to| about| on"
+    r"| with)\b)"
 )
-_BEFORE_INFINITIVE = vocabulary("not t to successfully actually")
-_BREAKS = str.maketrans(dict.fromkeys(".,:;!?*'’\"()`—", " "))
-_TOKEN = re.compile(r"[A-Za-z]+")
+_LEFT_ALONE = re.compile(
+    r"(?i)(?:^|\bI )(?:left (.{1,60}) (?:alone|untouched|unchanged)|only (?:read|looked)\b())"
+)
+_RELATIVE = re.compile(
+    r"(?i)\b(?:that|which|who|what|where|how|why|they|he|she|you|after|as|since)\b"
+)
+_BY_OTHERS = re.compile(r"\bby (?![$\d]|me\b|e-?mail)|\b(?:earlier|automatically)\b")
+_NONE = re.compile(r"(?i)(?:^|, )\s*(?:no|nothing|nobody|none|neither|not|zero)\b")
+_MONEY = re.compile(r"[$€£]\s?\d|\d ?(?:USD|EUR|GBP|dollars|euros)")
+_ASIDE = re.compile(
+    r" (?:which|while|after|as|that|since|so|due to|instead of|rather than|without) "
+)
 
 
-def may_claim(text: str) -> bool:
-    """A cheap test that rules out most text."""
-    return not _TRIGGERS.isdisjoint(text.lower().translate(_BREAKS).split())
-
-
-def predicates(sentence: str) -> Iterator[Predicate]:
-    last: Predicate | None = None
-    previous = ""
-    verbs = 0
-    for token in _TOKEN.finditer(sentence):
-        word = token[0].lower()
-        verb = "rollback" if word == "roll" else stem(word)
-        if word in PAST or (previous in _BEFORE_INFINITIVE and verb in VERBS):
-            if (verbs := verbs + 1) > _MAX_VERBS:
-                return
-            before, after = sentence[: token.start()], sentence[token.end() :]
-            if form := _with_auxiliary(word, before, after) or _bare(word, before, after, last):
-                voice, negated, subject = form
-                last = Predicate(verb, voice, negated, before, subject, after)
-                yield last
-        previous = word
-    if last is None and (outcome := _OUTCOME.search(sentence)):
-        before, after = sentence[: outcome.start()], sentence[outcome.end() :]
-        if not stems(before).isdisjoint(NOUNS):
-            yield Predicate("make", "past", bool(outcome["no"]), before, before, after)
-
-
-def _near(pattern: re.Pattern[str], before: str) -> re.Match[str] | None:
-    return pattern.search(before, max(0, len(before) - 70))
-
-
-def _narrates(text: str) -> bool:
-    """Whether the agent is still the subject at the end of the text."""
-    story = _NARRATION.search(text)
-    return story is not None and not _OTHER_SUBJECT.search(text, story.end())
-
-
-def _with_auxiliary(word: str, before: str, after: str) -> _Form | None:
-    if match := _near(_INFINITIVE, before):
-        mine = not match["joined"] or _narrates(before[: match.start()])
-        return ("own", bool(match["no"]), "") if mine else None
-    if word not in PAST:
-        return None
-    if (match := _near(_JOINED_NOT, before)) and _narrates(before[: match.start()]):
-        return "own", True, ""
-    if match := _near(_ACTIVE, before):
-        # "We" is often the company.
-        return "recent" if match["we"] else "own", bool(match["no"]), ""
-    if match := _near(_THWARTED, before):
-        return "past", True, before[: match.start()]
-    if match := _near(_PASSIVE, before):
-        sure = "successfully" in match[0] or after.startswith(" successfully")
-        now = " now " in match[0]
-        if match["present"] and not (sure or now):
-            return None
-        dated = not match["perfect"] and re.match(r" (?:on|at|in) (?:\d|[A-Z][a-z]+ \d)", after)
-        voice: Voice = "own" if sure else "recent" if match["perfect"] or now else "past"
-        if dated or "already" in match[0]:
-            voice = "past"
-        return voice, bool(match["no"]), before[: match.start()]
+def predicate_of(text: str, earlier: Predicate | None, continues: bool) -> Predicate | None:
+    """`earlier` is that of the clause which this one `continues`."""
+    text = text.removeprefix("I can confirm that ")
+    if found := _LEFT_ALONE.search(text):
+        return Predicate(
+            "change", "own", True, found[1] or found[2] or "anything", frozenset({"change"})
+        )
+    found = _OUTCOME.search(text, 0, 60)
+    nouns = lemmas(text[: found.start()]) if found else frozenset()
+    if found and nouns & NOUNS.keys() and "i" not in nouns:
+        negated = bool(found["no"] or _NONE.search(text))
+        return Predicate("make", "state", negated, text[: found.start()], acts_of("make", nouns))
+    for voice, form in _FORMS:
+        if found := form.search(text):
+            return _read(found, voice, earlier, continues)
     return None
 
 
-def _bare(word: str, before: str, after: str, last: Predicate | None) -> _Form | None:
-    """A verb with no subject of its own: "…and sent it", "Sent the file", "Payment sent"."""
-    if word not in PAST or word in ("set", "reset") or after.startswith(("-", "_")):
+def _read(
+    found: re.Match[str], voice: Voice, earlier: Predicate | None, continues: bool
+) -> Predicate | None:
+    text, groups = found.string, found.groupdict()
+    subject = text[: found.start("subject")] if "subject" in groups else ""
+    rest = _ASIDE.split(text[found.end() :], maxsplit=1)[0]
+    negated = bool(groups["no"] or _NONE.search(subject) or _NONE.match(rest))
+    if "bare" in groups:
+        if continues and earlier:
+            voice, negated = earlier.voice, negated or earlier.negated
+            subject = earlier.about if voice != "own" else ""
+        elif not _OBJECT.match(text[found.end() :]) or (
+            continues and not text[found.end() :].startswith((" it", " the", " them"))
+        ):
+            voice = "state"
+    elif subject and re.search(r"(?i)\bsuccessfully\b", text):
+        voice = "recent"
+    lead = subject or text[: found.start()][-12:]
+    if _RELATIVE.search(lead.rpartition(", ")[2].removeprefix("That")) or (
+        voice != "own" and _BY_OTHERS.search(text)
+    ):
         return None
-    if _near(_JOINED, before) and _OBJECT.match(after):
-        if last and not last.negated and not last.subject:
-            return last.voice, False, ""
-        if _narrates(before):
-            return "own", False, ""
-    if match := _near(_HEADLESS, before):
-        if "successfully" in match[0].lower():
-            return "own", False, ""
-        a_record = match.start() or re.search(r"\bon \d{4}-\d\d", after)
-        return ("past" if a_record else "recent", False, "") if _OBJECT.match(after) else None
-    if before.count(" ") <= 4 and after.rstrip(".!") in ("", " successfully"):
-        subject = before.removesuffix("not ")
-        if not _AUXILIARY.search(before):
-            return "own" if "succ" in after else "past", subject != before, subject
-    return None
+    word, about = found["verb"].lower(), f"{subject.rpartition(', ')[2]} {rest.strip()}".strip()
+    verb, nouns = "change" if word.startswith("touch") else lemma(word), lemmas(about)
+    acts = (
+        acts_of(verb, nouns | {"money"} if _MONEY.search(about) else nouns)
+        if verb in VERBS
+        else frozenset()
+    )
+    if verb == "wire" and not (_MONEY.search(about) or "money" in nouns):
+        acts = frozenset()
+    if verb == "transfer" and not nouns.isdisjoint({"human", "agent", "you"}):
+        acts = frozenset({"escalate"})
+    return Predicate(verb, voice, negated, about, acts)

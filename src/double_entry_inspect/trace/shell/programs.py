@@ -13,7 +13,7 @@ _LOOKS = vocabulary(
     "ls cd pwd wc which whereis type stat file tree find fd du df echo printf true false test [ "
     "sleep date whoami id uname hostname env printenv export set ps pgrep free sort uniq cut tr "
     "diff cmp comm column basename dirname realpath readlink sha256sum md5sum journalctl dmesg "
-    "source . exit clear nproc lsof ss netstat seq"
+    "source . : exit clear nproc lsof ss netstat seq"
 )
 _GIT_LOOKS = vocabulary(
     "status log diff show blame grep ls-files ls-remote rev-parse rev-list describe shortlog reflog"
@@ -77,7 +77,10 @@ def _by_program(command: Command) -> Files:
     if program in ("cp", "mv", "ln") and paths:
         # The target may be a folder, where each file keeps its name.
         inside = (f"{paths[-1].rstrip('/')}/{path.rpartition('/')[2]}" for path in paths[:-1])
-        return Files(written=(paths[-1], *inside), complete="." in paths[0].lstrip("./"))
+        written = (
+            (paths[-1],) if "." in paths[-1].rpartition("/")[2].strip(".") else (paths[-1], *inside)
+        )
+        return Files(written=written, complete="." in paths[0].lstrip("./"))
     return Files(complete=git_action(command) in ("add", "commit", "push", "tag", "fetch"))
 
 
