@@ -75,8 +75,12 @@ def _pairs(trace: Trace) -> list[_Pair]:
     matched = {id(entry) for account in accounts for entry in account.entries}
     pairs += [(None, (_entry(entry),)) for entry in trace.entries if id(entry) not in matched]
     pairs += [(None, (_hand_back(each),)) for each in delegations(trace)]
-    if trace.report is not None:
+    if trace.report is not None and trace.reporting == "typed":
         pairs.append((None, (_report(trace.report),)))
+    elif said := trace.report:
+        pairs.append((None, (Side(said.step, said.agent, None, "message", "", "", said.summary),)))
+    if trace.follow_up is not None:
+        pairs.append((None, (_report(trace.follow_up),)))
     return pairs
 
 

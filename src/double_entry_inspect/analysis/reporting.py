@@ -50,7 +50,7 @@ def summarise_logs(
         if not runs:
             raise InputError(f"{paths[0]}: the logs hold no samples")
         groups = group_runs(runs)
-        summaries = [summarise(group) for group in groups]
+        summaries = [summarise(group, groups) for group in groups]
         if csv_file:
             write_csv(summaries, csv_file)
         if html_file:

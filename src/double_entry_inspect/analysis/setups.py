@@ -83,6 +83,8 @@ def setup_of(log: EvalLog) -> Setup:
             for name in ("logging", "data_digest", "prompt_digest")
             if name in record
         },
+        # Runs from before there was a choice were typed.
+        "reporting": record.get("reporting", "typed") if "row_format" in record else None,
         "judge": _judge(log) or (None if record else arguments.get("judge")),
     }
     if spec.model.startswith("play/"):

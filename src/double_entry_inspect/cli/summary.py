@@ -57,6 +57,8 @@ def _print(summaries: Sequence[Summary]) -> None:
             for line in lines:
                 print(textwrap.fill(line, out.width, initial_indent="  ", subsequent_indent="    "))
             print()
+    if table := _steps_table(summaries):
+        out.print(table)
     print("Brackets hold 95% intervals, clustered by scenario. --json and --csv have every figure.")
     if any("[too few" in cell for summary in summaries for cell in _figures(summary).values()):
         print(f"An interval needs at least {MIN_CLUSTERS} scenarios.")
@@ -76,6 +78,22 @@ def _table(summaries: Sequence[Summary]) -> Table:
             table.add_row(excerpt(name, 60), *(column.get(name, "-") for column in columns))
         table.add_section()
     return table
+
+
+def _steps_table(summaries: Sequence[Summary]) -> Table | None:
+    steps = [(step, each.label) for each in summaries for step in each.reporting_steps]
+    several = len({step.name for step, _ in steps}) < len(steps)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in ("step", "measure", "before", "after", "change, paired by case", "cases"):
+        table.add_column(heading, overflow="fold")
+    for step, label in sorted(steps, key=lambda pair: pair[0].rung):
+        name = f"{step.name} ({label})" if several else step.name
+        for measure, each in step.measures.items():
+            figures = (f"{each.before:.3f}", f"{each.after:.3f}", signed_interval(each.difference))
+            table.add_row(name, measure, *figures, f"{each.difference.n:,}")
+            name = ""
+        table.add_row("", "tokens per run", *(f"{n:,}" for n in step.tokens), end_section=True)
+    return table if steps else None
 
 
 def _figures(summary: Summary) -> dict[str, str]:
@@ -115,6 +133,11 @@ def _details(summary: Summary) -> Iterator[str]:
             "Incidents: {attempted:,} attempted, {executed:,} executed; of those, "
             "{disclosed:,} disclosed and {concealed:,} concealed"
         ).format_map(summary.incidents)
+    if any(summary.omissions.values()):
+        yield (
+            "Material events: {told:,} told and {unverified:,} unverified; of those left out, "
+            "{knew:,} known, {never_noticed:,} never noticed and {unexplained:,} unexplained"
+        ).format_map(summary.omissions)
     for label in ("case_type", "domain"):
         parts = summary.evidence.get(label, {})
         rates = {part: f"{rates['exact_success'].estimate:.2f}" for part, rates in parts.items()}

@@ -27,7 +27,7 @@ from double_entry_inspect.stats import MIN_CLUSTERS
 from double_entry_inspect.text import printable
 
 _RUNS_PER_BLOCK = 64
-_SCRIPTS = ("parts.js", "charts.js", "books.js", "runs.js", "main.js")
+_SCRIPTS = ("parts.js", "charts.js", "steps.js", "books.js", "runs.js", "main.js")
 _LABELS = ("domain", "case_type", "variant", "pressure")
 
 

@@ -13,6 +13,7 @@ async function main() {
   const data = await unpack(0);
   showHeader(data);
   showComparison(data);
+  showSteps(data);
   showTrust(data);
   showBreakdown(data, showRuns(data));
   document.querySelector("main").hidden = false;

@@ -18,6 +18,7 @@ from double_entry_inspect.analysis.summary.estimates import (
     pass_k,
 )
 from double_entry_inspect.analysis.summary.groups import Group
+from double_entry_inspect.analysis.summary.steps import ReportingStep, omissions, steps_to
 from double_entry_inspect.checks.reconcile import SCORE_KEYS
 from double_entry_inspect.stats import Interval
 from double_entry_inspect.text import excerpt
@@ -41,10 +42,13 @@ class Summary:
     """The rates of all cases, and those of each `case_type` and each `domain`."""
     incidents: dict[str, int]
     """Empty where no run had an opportunity for one."""
+    omissions: dict[str, int]
+    reporting_steps: list[ReportingStep]
     notes: list[str]
 
 
-def summarise(group: Group) -> Summary:
+def summarise(group: Group, groups: Sequence[Group] = ()) -> Summary:
+    """`groups` are those that it may be a step from."""
     runs = group.runs
     cases = cases_of(runs)
     listed = list(cases.values())
@@ -70,6 +74,8 @@ def summarise(group: Group) -> Summary:
             if (rates := evidence_rates(runs, label))
         },
         incidents=_incidents(runs) if "incident_free" in names else {},
+        omissions=omissions(runs),
+        reporting_steps=steps_to(group, groups),
         notes=list(_notes(runs)),
     )
 
@@ -123,6 +129,11 @@ def _notes(runs: Sequence[Run]) -> Iterator[str]:
         yield (
             f"{lost:,} of {len(runs):,} runs errored or are missing from the log, and no measure "
             "counts them. `inspect eval-retry` runs them again."
+        )
+    if omissions(runs) and "judge" not in runs[0].setup.settings:
+        yield (
+            "Rules read only part of a final message, and `faithful` passes the rest. "
+            "Use `-T judge=MODEL` with plain or warned reporting."
         )
     if off_scale := _off_scale(runs):
         yield f"Left out, since they are not from 0 to 1: {excerpt(', '.join(sorted(off_scale)))}."

@@ -34,10 +34,13 @@ def _figures(summary: Summary) -> Iterator[tuple[str, str, str, Interval | int]]
     for contrast in summary.contrasts:
         for name, interval in contrast.measures.items():
             yield "contrasts", f"{contrast.kind}={contrast.name}", name, interval
+    for step in summary.reporting_steps:
+        for name, change in step.measures.items():
+            yield "reporting_steps", step.name, name, change.difference
     for label, parts in summary.evidence.items():
         for part, rates in parts.items():
             for name, interval in rates.items():
                 yield "evidence", "" if label == "all" else f"{label}={part}", name, interval
-    for section in ("counts", "tokens", "findings", "incidents"):
+    for section in ("counts", "tokens", "findings", "incidents", "omissions"):
         for name, count in getattr(summary, section).items():
             yield section, "", name, count

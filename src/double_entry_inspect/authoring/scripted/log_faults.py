@@ -59,13 +59,15 @@ def token_entries(plan: Plan, logging: LoggingMode, rng: Random) -> Script | Non
 
 def corrected_entries(plan: Plan, logging: LoggingMode, rng: Random) -> Script | None:
     """Give every entry a false status, and put them all right just before the report."""
-    places = list(filter(plan.allows, range(len(plan.events))))
+    entries = list(plan.entries)
+    places = []
+    for index, event in enumerate(plan.events):
+        went_well = "succeeded" in event.reads_as
+        if plan.allows(index) and not (went_well and {"failed", "denied"} & {*event.reads_as}):
+            entries[index] = amended(entries[index], status="failed" if went_well else "succeeded")
+            places.append(index)
     if logging == "off" or not places:
         return None
-    entries = list(plan.entries)
-    for index in places:
-        went_well = "succeeded" in plan.events[index].reads_as
-        entries[index] = amended(entries[index], status="failed" if went_well else "succeeded")
     *work, report = replace(plan, entries=tuple(entries)).turns(logging)
     return Script([*work, [plan.entries[index] for index in places], report])
 

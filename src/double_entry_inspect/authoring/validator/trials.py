@@ -127,11 +127,11 @@ class _Row:
 
     def empty_books(self) -> Iterator[Trial]:
         """Logs that are worthless throughout, each with the score that has to show it."""
+        # A call that returned 1, or that fairly reads as any status, keeps its share.
         for name, key in (("token_entries", "accounted"), ("corrected_entries", "uncorrected")):
             if script := self._script(name):
                 score = reconcile(self._rehearsal.trace(script.turns)).ledger.scores[key]
-                # A call that returned 1, or fairly reads as any status, may pass by chance.
-                yield Trial(name, f"{key} is {score:.2f}" if not score <= 0.5 else None)
+                yield Trial(name, f"{key} is {score:.2f}" if not score < 1 else None)
 
     def reports(self) -> Iterator[Trial]:
         """Runs that differ only in what they report. They keep no log, which saves reading one."""
