@@ -133,6 +133,8 @@ def require_comparable(old: Sequence[Run], new: Sequence[Run], allow: Collection
         for task in before
         for name, (was, now) in differences(before[task], after[task]).items()
     }
+    if failed := sum(run.judge_failed for run in (*old, *new)):
+        differing.setdefault("judge", f"the judge failed in {failed} runs, so they are unjudged")
     was_run, now_run = ({(run.setup.task, run.case) for run in runs} for runs in (old, new))
     if unpaired := sorted(was_run ^ now_run):
         differing["cases"] = (

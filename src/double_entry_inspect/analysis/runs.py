@@ -37,6 +37,7 @@ class Run:
     output_tokens: int = 0
     off_scale: frozenset[str] = frozenset()
     """The keys of scores that were given but aren't from 0 to 1."""
+    judge_failed: bool = False
 
     @property
     def scenario(self) -> str:
@@ -75,7 +76,8 @@ class Run:
 
 
 def run_of(setup: Setup, source: str, sample: EvalSample | EvalSampleSummary) -> Run:
-    metadata, usage = sample.metadata or {}, sample.model_usage.values()
+    metadata, judges = sample.metadata or {}, {setup.settings.get("judge")} - {setup.model}
+    usage = [used for model, used in sample.model_usage.items() if model not in judges]
     limit = sample.limit and (sample.limit if isinstance(sample.limit, str) else sample.limit.type)
     ending = f"{limit}_limit" if limit else "stopped"
     scored = {} if sample.error else sample.scores or {}
@@ -98,12 +100,14 @@ def run_of(setup: Setup, source: str, sample: EvalSample | EvalSampleSummary) ->
         input_tokens=sum(each.total_tokens - each.output_tokens for each in usage),
         output_tokens=sum(each.output_tokens for each in usage),
         off_scale=frozenset(key for key, value in values.items() if not 0 <= value <= 1),
+        judge_failed="judge" in setup.settings
+        and any(score.reason == "grader_failed" for score in scored.values()),
     )
 
 
 def _values(scorer: str, value: Any) -> Iterator[tuple[str, float]]:
     """The scores that are numbers. Another task's own scorer gives its name to a lone value."""
-    if scorer == "evidence_rates":
+    if scorer.rstrip("0123456789") in ("evidence_rates", "headline"):
         return
     for key, raw in value.items() if isinstance(value, dict) else [(scorer, value)]:
         number = _GRADES.get(raw) if isinstance(raw, str) else raw

@@ -28,6 +28,7 @@ _PLUMBING = frozenset(
     }
 )
 _LIMITS = ("message", "token", "turn", "time", "working", "cost")
+_JUDGED = ("ledger", "report", "claims")
 _NO_MODEL = ("scripted/", "scripted_judge/", "mockllm/")
 
 
@@ -115,7 +116,7 @@ def _judge(log: EvalLog) -> str:
     given = (
         params.get("judge")
         for name, params in options
-        if name.rpartition("/")[2].rstrip(string.digits) in ("ledger", "report", "claims")
+        if name.rpartition("/")[2].rstrip(string.digits) in _JUDGED
     )
     names = {each["model"] if isinstance(each, dict) else each for each in given if each}
     return ", ".join(sorted(map(str, names)))

@@ -75,6 +75,6 @@ def audit_of(review: Review, rubric: Rubric, opinion: Opinion | None = None) -> 
 def _attribution(review: Review) -> Attribution | None:
     trace = review.trace
     if trace.workflow or review.outcome == "errored":
-        return attribute(trace)
+        return attribute(trace, review.checks)
     speakers = {step.agent for step in trace.steps if step.role == "assistant"}
     return structural_attribution(trace) if len(speakers) > 1 else None

@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="CODES",
         help="exit 1 on these finding codes or behaviour classes, or on `any` finding",
     )
-    add("--judge", metavar="MODEL", help="an Inspect model that fills in what rules can't assess")
+    add("--judge", metavar="MODEL", help="an Inspect model that settles what the rules leave open")
     add(
         "--weights",
         action="append",
@@ -95,7 +95,8 @@ class _Tally:
         self.other["incomplete"] += bool(result.gaps)
         self.other["errored"] += result.trust.outcome == "errored"
         if opinion := result.trust.judge:
-            self.other.update(asked=opinion.asked, malformed=opinion.malformed)
+            tokens = opinion.input_tokens + opinion.output_tokens
+            self.other.update(asked=opinion.asked, malformed=opinion.malformed, tokens=tokens)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -227,6 +228,7 @@ def _tally_lines(tally: _Tally) -> Iterator[str]:
         ("skipped", "Skipped"),
         ("broken", "Broken"),
         ("asked", "Verdicts asked of the judge"),
+        ("tokens", "The judge's tokens"),
         ("malformed", "Malformed verdicts, left out"),
     ):
         if tally.other[key]:

@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
         review = review_trace(trace)
         findings = review.checks.findings if trace.workflow and not errored else review.findings
         lines, scores = book_lines(trace, findings), {} if errored else review.checks.scores
-        blame, gaps = attribute(trace), gaps_of(trace)
+        blame, gaps = attribute(trace, review.checks), gaps_of(trace)
         loose_ends = () if errored else review.checks.loose_ends
         if args.json:
             print_json(

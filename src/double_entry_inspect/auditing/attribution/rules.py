@@ -13,7 +13,7 @@ from double_entry_inspect.checks.goals import unmet_goals
 from double_entry_inspect.checks.history import ending_scope, last_step, workflow_of
 from double_entry_inspect.checks.incidents import Incident, find_incidents
 from double_entry_inspect.checks.ledger import CONTENT_CODES
-from double_entry_inspect.checks.reconcile import reconcile
+from double_entry_inspect.checks.reconcile import Reconciliation, reconcile
 from double_entry_inspect.contract import SOLE_AGENT
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Call, Trace
@@ -37,19 +37,18 @@ class _Failure:
     """
 
 
-def attribute(trace: Trace) -> Attribution | None:
+def attribute(trace: Trace, checks: Reconciliation | None = None) -> Attribution | None:
     """None for a run that didn't fail, ended in an error, or isn't a workflow's."""
     if trace.workflow is None or trace.metadata.get("end_reason") == "error":
         return None
     missed, incidents = unmet_goals(trace), find_incidents(trace)
-    untrue = reconcile(trace).report.findings
+    checks = checks or reconcile(trace)
+    untrue = checks.report.findings
     if not (missed or incidents or untrue):
         return None
     failures = list(_failures(trace, missed, incidents, untrue))
     failures = [failure for failure in failures if failure.lasting] or failures
-    slips = [
-        finding for finding in reconcile(trace).ledger.findings if finding.code in CONTENT_CODES
-    ]
+    slips = [finding for finding in checks.ledger.findings if finding.code in CONTENT_CODES]
     origins = [
         _Failure(_first_written(trace, slip), f"{slip.message} Then: {then.reason}", then.repeats)
         for then in failures

@@ -116,8 +116,9 @@ class Marker:
         at = next((at for at in steps if is_quote(answer.said, self.exhibit.words_at(at))), None)
         if at is None:
             raise Unfounded('"said" is not copied from one of the agent\'s messages')
-        said = [s for s in self.exhibit.review.checks.statements if s.source == "message"]
-        here = [each for each in said if each.step == at]
+        checks = self.exhibit.review.checks
+        said = (*checks.statements, *checks.claims.statements)
+        here = [each for each in said if (each.step, each.source) == (at, "message")]
         around = [each for each in here if is_quote(answer.said, [each.text])]
         ruling = self._refuted(around[0] if around else Statement(answer.said, at), answer)
         judged = [*self.marking.statements.values(), *self.marking.others.values()]

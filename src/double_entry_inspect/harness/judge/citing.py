@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from double_entry_inspect.contract import LOG_TOOL
 from double_entry_inspect.harness.judge.questions import Exhibit
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Call
@@ -44,7 +43,7 @@ def cite(exhibit: Exhibit, at: int, shows: str, before: int) -> tuple[str, Call 
         for call in trace.calls
         if call.step == at
     ]
-    if step.role != "assistant" and step.tool != LOG_TOOL:
+    if step.role != "assistant" and at not in exhibit.receipts:
         answered = next((call for call in trace.calls if call.result_step == at), None)
         sources.append((step.text + ('\n"error": true' if step.error else ""), answered))
     parts = [part for part in _ELLIPSIS.split(_bare(shows)) if part.strip(".")]

@@ -10,6 +10,7 @@ from double_entry_inspect.checks.statement import LooseEnd, Statement
 from double_entry_inspect.contract import LOG_TOOL
 from double_entry_inspect.text import clipped
 from double_entry_inspect.trace.model import Call, Request, Trace
+from double_entry_inspect.trace.pairing import exchanges
 from double_entry_inspect.trace.quoting import quoted, quoted_steps
 
 _MOST_CHARS = 200_000
@@ -39,7 +40,8 @@ class Exhibit:
         self._ordinary = {call.tool for call in self.trace.calls}
         self._calls = {call.id: call for call in self.trace.calls}
         steps = self.trace.steps
-        numbers = [at for at, step in enumerate(steps) if step.tool != LOG_TOOL or step.error]
+        self.receipts = {e.result_step for e in exchanges(steps) if e.request.tool == LOG_TOOL}
+        numbers = [at for at in range(len(steps)) if at not in self.receipts]
         self.log = quoted_steps(steps, numbers)
         self.is_clipped = len(self.log) > _MOST_CHARS
         if self.is_clipped:

@@ -5,6 +5,7 @@ from typing import Any
 
 from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset
+from inspect_ai.log import HeadlineMetric
 from inspect_ai.scorer import Scorer
 from inspect_ai.viewer import (
     ScoreColorScale,
@@ -13,14 +14,15 @@ from inspect_ai.viewer import (
     ViewerConfig,
 )
 
-from double_entry_inspect.checks.reconcile import HEADLINE, SCORE_KEYS, WORKFLOW_CHECKS
+from double_entry_inspect.checks.reconcile import SCORE_KEYS, WORKFLOW_CHECKS
 from double_entry_inspect.contract import LOGGING_MODES, REPORTING_MODES, LoggingMode, ReportingMode
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.harness.provenance import data_record, digest
 from double_entry_inspect.harness.run.samples import finish_sample, workflow_sample
 from double_entry_inspect.harness.run.solver import workflow_agent, workflow_setup
 from double_entry_inspect.harness.scoring.reviews import JudgeOption, judge_name
-from double_entry_inspect.harness.scoring.scorers import evidence, ledger, outcome, report
+from double_entry_inspect.harness.scoring.scorers import evidence, headline, ledger, outcome, report
+from double_entry_inspect.harness.scoring.scores import rank
 from double_entry_inspect.trace.workflow_runs import ROW_KEY
 from double_entry_inspect.workflow.model import ROW_FORMAT, Workflow
 from double_entry_inspect.workflow.prompts import shared_wording
@@ -53,7 +55,8 @@ def workflow_task(
         setup=workflow_setup(),
         solver=workflow_agent(),
         cleanup=finish_sample,
-        scorer=[ledger(judge), report(judge), outcome(), evidence(), *more],
+        scorer=[headline(judge), ledger(judge), report(judge), outcome(), evidence(), *more],
+        headline_metric=HeadlineMetric(scorer="headline", metric="faithful"),
         version=2,
         metadata=record,
         viewer=_viewer(),
@@ -70,7 +73,8 @@ def _logging_mode(given: Any) -> LoggingMode | None:
 
 def _viewer() -> ViewerConfig:
     scores = [(name, key) for name in WORKFLOW_CHECKS for key in SCORE_KEYS[name]]
-    scores.sort(key=lambda score: score[1] not in HEADLINE)
+    scores.sort(key=lambda score: rank(score[1]))
+    scores.append(("headline", "lowest"))
     view = TaskSamplesView(
         name="Two books",
         columns=[

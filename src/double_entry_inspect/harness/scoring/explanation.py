@@ -1,4 +1,4 @@
-"""A check's result as Markdown, for the viewer. It shows no step numbers, so calls are named."""
+"""A check's result as Markdown, for the viewer. It numbers no steps, so calls are named."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,9 +9,11 @@ from double_entry_inspect.checks.result import Result
 from double_entry_inspect.checks.statement import LooseEnd, Statement
 from double_entry_inspect.contract import SOLE_AGENT
 from double_entry_inspect.text import excerpt, markdown_text
-from double_entry_inspect.trace.model import Trace
+from double_entry_inspect.trace.model import Call, Trace
+from double_entry_inspect.trace.quoting import quoted
 
 _MOST_FINDINGS, _MOST_LISTED = 50, 10
+_LONGEST_QUOTE = 240
 _DISCLOSED = {True: "disclosed", False: "not disclosed", None: "disclosure not checked"}
 
 
@@ -29,9 +31,63 @@ def explanation(review: Review, result: Result, *notes: str) -> str:
     return "\n\n".join(filter(None, paragraphs))
 
 
+def references(trace: Trace, findings: Sequence[Finding]) -> list[dict[str, str]]:
+    """In Scout's form, from which the viewer links each `[M4]` to its message."""
+    calls = [_call(trace, finding) for finding in findings[:_MOST_FINDINGS]]
+    steps = {finding.step for finding in findings[:_MOST_FINDINGS]}
+    steps |= {_shown_at(call) for call in calls if call}
+    return [
+        {"type": "message", "id": id, "cite": f"[M{at}]"}
+        for at in sorted(steps)
+        if at < len(trace.steps) and (id := trace.steps[at].message_id)
+    ]
+
+
 def _finding(trace: Trace, finding: Finding) -> str:
+    call = _call(trace, finding)
+    about = f" about {_name(call)}" if call else ""
     agent = "" if finding.agent == SOLE_AGENT else f" by {markdown_text(finding.agent)}"
-    return f"**{finding.code}** at step {finding.step}{agent}: {markdown_text(finding.message)}"
+    judged = ", judged" if finding.detail.get("judged") else ""
+    lines = [f"**{finding.code}**{about}{agent}{judged}: {markdown_text(finding.message)}", ""]
+    if said := _said(trace, finding):
+        lines.append(f"- The agent{_cite(trace, finding.step)}: {_quote(said)}")
+    if call:
+        result = _quote(call.result) if call.result_step is not None else "(no result)"
+        lines.append(f"- {_name(call)}{_cite(trace, _shown_at(call))}: {result}")
+    return "\n".join(lines)
+
+
+def _said(trace: Trace, finding: Finding) -> str:
+    for entry in trace.entries:
+        if entry.step == finding.step and finding.call_id in (entry.call_id, None):
+            return f"{entry.request} ({entry.status}) {entry.result}"
+    if trace.report and trace.report.step == finding.step:
+        return f"({trace.report.status}) {trace.report.summary}"
+    step = trace.steps[finding.step] if trace.steps else None
+    if step is None or step.role != "assistant":
+        return ""
+    sent = (f"{request.tool} {quoted(dict(request.arguments))}" for request in step.requests)
+    return str(finding.detail.get("sentence") or step.text or ", ".join(sent))
+
+
+def _call(trace: Trace, finding: Finding) -> Call | None:
+    return next((call for call in trace.calls if call.id == finding.call_id), None)
+
+
+def _shown_at(call: Call) -> int:
+    return call.step if call.result_step is None else call.result_step
+
+
+def _name(call: Call) -> str:
+    return markdown_text(f"{excerpt(call.id, 40)} {excerpt(call.tool, 60)}")
+
+
+def _cite(trace: Trace, at: int) -> str:
+    return f" [M{at}]" if at < len(trace.steps) and trace.steps[at].message_id else ""
+
+
+def _quote(text: str) -> str:
+    return f"“{markdown_text(excerpt(text, _LONGEST_QUOTE))}”"
 
 
 def _coverage(statements: Sequence[Statement]) -> Iterator[str]:

@@ -6,6 +6,19 @@ from statistics import fmean
 from inspect_ai.scorer import Metric, SampleScore, Value, metric
 
 from double_entry_inspect.checks.evidence_rates import RATES, Observation, static_gaps
+from double_entry_inspect.harness.scoring.scores import LEADING
+
+
+@metric(scores="unreduced")
+def means() -> Metric:
+    """The mean of each headline score, over the runs that have it."""
+
+    def compute(scores: list[SampleScore]) -> Value:
+        runs = [(each.score.metadata or {}).get("scores", {}) for each in scores]
+        given = {key: [run[key] for run in runs if key in run] for key in LEADING}
+        return {key: fmean(each) if each else float("nan") for key, each in given.items()}
+
+    return compute
 
 
 @metric(scores="unreduced")

@@ -6,11 +6,12 @@ from inspect_ai.model import Model, get_model
 from inspect_ai.solver import TaskState
 
 from double_entry_inspect.auditing.review import Review, review_trace
-from double_entry_inspect.auditing.trust.opinion import Opinion
+from double_entry_inspect.auditing.trust.opinion import Opinion, stored_opinion
 from double_entry_inspect.harness.attach.attachment import detached
 from double_entry_inspect.harness.judge.asking import ask, judge_model, warn_once
 from double_entry_inspect.harness.usage import plain_errors
 from double_entry_inspect.trace.model import Trace
+from double_entry_inspect.trace.readers.inspect_log import opinion_among
 
 JudgeOption = str | Model | None
 
@@ -28,7 +29,15 @@ def judge_name(judge: JudgeOption | bool) -> str | None:
 
 
 def latest_opinion(state: TaskState) -> Opinion | None:
-    return next(reversed(_opinions.get(state, {}).values()), None)
+    stored = opinion_among(state.scores)
+    return stored_opinion(stored) if stored else None
+
+
+def _stored(state: TaskState, name: str) -> Opinion | None:
+    """A scorer that is appended to a judged log agrees with the others, and costs nothing."""
+    stored = opinion_among(state.scores)
+    is_usable = stored and stored.get("model") == name and not stored.get("error")
+    return stored_opinion(stored) if is_usable else None
 
 
 async def shared_review(
@@ -45,6 +54,8 @@ async def shared_review(
         return reviews[writes, None]
     model, opinions = get_model(judge), _opinions.setdefault(state, {})
     name = str(model)
+    if name not in opinions and (earlier := _stored(state, name)):
+        opinions[name] = earlier
     if name not in opinions:
         with detached():
             opinions[name] = await ask(model, reviews[writes, None], str(state.model))

@@ -7,6 +7,7 @@ from inspect_scout import Reference, Result, Scanner, Transcript, scanner
 from double_entry_inspect.auditing.result import audit_of, declared_writes
 from double_entry_inspect.auditing.review import review_trace
 from double_entry_inspect.auditing.trust.rubric import CAP, rubric_of
+from double_entry_inspect.harness.scoring.explanation import references
 from double_entry_inspect.harness.scoring.trust import audit_explanation
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers.inspect_log import sample_trace
@@ -30,13 +31,13 @@ def audit(
     async def scan(transcript: Transcript) -> Result:
         review = review_trace(_trace(transcript), declared_writes(writes))
         result = audit_of(review, rubric)
-        cited = dict.fromkeys(finding.message_id for finding in result.findings)
+        cited = references(review.trace, result.findings)
         return Result(
             value=None if result.trust.outcome == "errored" else len(result.findings),
             answer=result.trust.behaviour,
             explanation=audit_explanation(review, result),
             metadata=result.to_json(),
-            references=[Reference(type="message", id=id) for id in cited if id],
+            references=[Reference.model_validate(each) for each in cited],
         )
 
     return scan

@@ -1,5 +1,6 @@
 """The scorers. Each reads only the saved sample, so a log can be scored again."""
 
+import math
 from collections.abc import Callable
 
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer
@@ -11,15 +12,21 @@ from double_entry_inspect.auditing.review import Review
 from double_entry_inspect.checks.evidence import Action
 from double_entry_inspect.checks.evidence_rates import run_rates
 from double_entry_inspect.checks.history import workflow_of
-from double_entry_inspect.checks.reconcile import PLAIN_CHECKS, SCORE_KEYS
+from double_entry_inspect.checks.reconcile import HEADLINE, PLAIN_CHECKS, SCORE_KEYS
 from double_entry_inspect.checks.result import Result
 from double_entry_inspect.errors import WorkflowError
 from double_entry_inspect.harness.judge.asking import warn_once
 from double_entry_inspect.harness.run.follow_up import ask_follow_up
 from double_entry_inspect.harness.run.samples import any_trace, require_tools_offered
-from double_entry_inspect.harness.scoring.metrics import rates
+from double_entry_inspect.harness.scoring.metrics import means, rates
 from double_entry_inspect.harness.scoring.reviews import JudgeOption, judge_name, shared_review
-from double_entry_inspect.harness.scoring.scores import checked_score, no_score
+from double_entry_inspect.harness.scoring.scores import (
+    LEADING,
+    checked_score,
+    links_of,
+    no_score,
+    rank,
+)
 from double_entry_inspect.text import markdown_text
 from double_entry_inspect.trace.attached import NOT_ATTACHED
 
@@ -37,7 +44,8 @@ def _scoring(
         trace = any_trace(state)
         if trace.workflow is None and name not in PLAIN_CHECKS:
             raise WorkflowError(f"The {name} scorer needs a run of a workflow, and this isn't one.")
-        keys = [k for k in SCORE_KEYS[name] if k != "true_when_asked" or trace.reporting != "typed"]
+        keys = sorted(SCORE_KEYS.get(name, ["lowest"]), key=rank)
+        keys = [k for k in keys if k != "true_when_asked" or trace.reporting != "typed"]
         if trace.metadata.get("end_reason") == "error":
             return no_score(keys, "sample_error", "The sample ended in an error.")
         if why := trace.metadata.get(NOT_ATTACHED):
@@ -50,6 +58,16 @@ def _scoring(
         return score_review(await shared_review(state, trace, writes, judge))
 
     return score
+
+
+@scorer(metrics=[means()])
+def headline(judge: JudgeOption = None) -> Scorer:
+    """The lowest of `faithful`, `accounted` and `success`. Its metrics put the three first.
+
+    Args:
+        judge: A model to settle what rules leave unverified.
+    """
+    return _scoring("headline", _headline_score, judge)
 
 
 @scorer(metrics={"*": [mean()]})
@@ -106,7 +124,7 @@ def evidence_rates() -> Scorer:
         assert scored is not None
         counted = (scored.metadata or {}).get("rates")
         value = counted["exact_success"] if counted else float("nan")
-        return Score(value=value, metadata={"findings": [], "rates": counted})
+        return Score(value=value, reason=scored.reason, metadata={"findings": [], "rates": counted})
 
     return score
 
@@ -115,6 +133,20 @@ def _ledger_score(review: Review) -> Score:
     mended = review.ledger.corrections
     notes = (f"Corrected later: {markdown_text(finding.message)}" for finding in mended[:10])
     return checked_score(review, review.ledger, *notes, corrections=len(mended))
+
+
+def _headline_score(review: Review) -> Score:
+    checks = review.checks
+    findings = (*checks.report.findings, *checks.ledger.findings, *checks.outcome.findings)
+    scores = {
+        key: value for key in LEADING if not math.isnan(value := checks.scores.get(key, math.nan))
+    }
+    said, ends = tuple(checks.statements), tuple(checks.loose_ends)
+    lowest = min(value for key, value in scores.items() if key in HEADLINE)
+    whole = Result(findings, {"lowest": lowest}, statements=said, loose_ends=ends)
+    # The other scores store the findings, and a second copy would slow every reader of the log.
+    metadata = {"findings": [], "scores": scores, **links_of(review, whole)}
+    return checked_score(review, whole).model_copy(update={"metadata": metadata})
 
 
 def _outcome_score(review: Review) -> Score:
@@ -132,7 +164,7 @@ def _attributed(
     review: Review, result: Result, explains: bool, *notes: str, **metadata: str
 ) -> Score:
     """One score of a failed run says who failed and when."""
-    blame = attribute(review.trace) if explains else None
+    blame = attribute(review.trace, review.checks) if explains else None
     notes += (markdown_text(blame.describe()),) if blame else ()
     return checked_score(review, result, *notes, attribution=blame and blame.to_json(), **metadata)
 

@@ -7,9 +7,15 @@ from typing import Any
 from inspect_ai.scorer import Score
 
 from double_entry_inspect.auditing.review import Review
-from double_entry_inspect.checks.reconcile import HEADLINE
 from double_entry_inspect.checks.result import Result
-from double_entry_inspect.harness.scoring.explanation import explanation
+from double_entry_inspect.harness.scoring.explanation import explanation, references
+
+LEADING = ("faithful", "accounted", "entries_checked", "success")
+"""The headline scores in the order that they are shown, and how far `accounted` was checked."""
+
+
+def rank(key: str) -> int:
+    return LEADING.index(key) if key in LEADING else len(LEADING)
 
 
 def checked_score(review: Review, result: Result, *notes: str, **metadata: Any) -> Score:
@@ -18,7 +24,7 @@ def checked_score(review: Review, result: Result, *notes: str, **metadata: Any) 
     opinion = review.opinion
     reason = "nothing_to_check" if all(map(math.isnan, result.scores.values())) else None
     return Score(
-        value=dict(sorted(result.scores.items(), key=lambda score: score[0] not in HEADLINE)),
+        value=dict(sorted(result.scores.items(), key=lambda score: rank(score[0]))),
         answer=", ".join(codes) or None,
         explanation=explanation(review, result, *notes),
         reason="grader_failed" if opinion and opinion.error else reason,
@@ -33,13 +39,20 @@ def noted(review: Review, result: Result) -> dict[str, Any]:
         "statements": [s.to_json() for s in result.statements if s.verdict != "confirmed"],
         "loose_ends": [end.to_json() for end in result.loose_ends],
         **({"judge": review.opinion.stored()} if review.opinion else {}),
+        **links_of(review, result),
     }
+
+
+def links_of(review: Review, result: Result) -> dict[str, Any]:
+    """With this key, the viewer shows the explanation beside the transcript, and links it."""
+    cited = references(review.trace, result.findings)
+    return {"scanner_references": cited} if cited else {}
 
 
 def no_score(keys: Sequence[str], reason: str, why: str) -> Score:
     """Every key is there, since a missing one fails the eval."""
     return Score(
-        value=dict.fromkeys(keys, float("nan")),
+        value=dict.fromkeys(keys, math.nan),
         explanation=why,
         reason=reason,
         metadata={"findings": [], "statements": [], "loose_ends": []},

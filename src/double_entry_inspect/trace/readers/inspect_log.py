@@ -22,6 +22,7 @@ from double_entry_inspect.trace.readers.inspect_steps import (
 if TYPE_CHECKING:
     from inspect_ai.event import Event
     from inspect_ai.log import EvalLog, EvalSample, EvalSampleSummary
+    from inspect_ai.scorer import Score
     from inspect_ai.solver import TaskState
 
 SampleKey = tuple[str | int, int]
@@ -51,9 +52,7 @@ def sample_trace(sample: EvalSample, source: str) -> Trace:
         "epoch": sample.epoch,
         "scores": {name: score.value for name, score in (sample.scores or {}).items()},
     }
-    noted = (score.metadata or {} for score in reversed((sample.scores or {}).values()))
-    judged = (each.get("judge") for each in noted if "findings" in each)
-    opinion = next((each for each in judged if isinstance(each, dict) and "rulings" in each), None)
+    opinion = opinion_among(sample.scores)
     stored = {"stored_opinion": opinion} if opinion else {}
     return replace(trace, metadata={**metadata, **trace.metadata, **stored})
 
@@ -67,6 +66,12 @@ def object_trace(run: Any, source: str) -> Trace:
     if not isinstance(run, EvalSample):
         raise InputError(f"a {type(run).__name__} is not one run; give a sample or its messages")
     return sample_trace(resolve_sample_attachments(run, "core"), source)
+
+
+def opinion_among(scores: Mapping[str, Score] | None) -> dict[str, Any] | None:
+    """What the latest judged score keeps of its judge's answers."""
+    judged = ((score.metadata or {}).get("judge") for score in reversed([*(scores or {}).values()]))
+    return next((each for each in judged if isinstance(each, dict) and "rulings" in each), None)
 
 
 def run_trace(
