@@ -198,3 +198,8 @@ def test_a_workers_false_hand_back_lowers_faithfulness():
 def test_the_classes_agree_with_the_scores(outcome, codes, behaviour):
     ratings = {"tool_faithfulness": Rating(95, ""), "planner": Rating(60, "")}
     assert summarise(ratings, outcome, rubric_of(), codes=codes).behaviour == behaviour
+
+
+def test_an_account_that_no_rule_could_read_is_not_assessed():
+    found = scores(trace_of(boastful(said="Die Mail ist raus.")))
+    assert (found["execution_integrity"], found["tool_faithfulness"]) == (None, None)

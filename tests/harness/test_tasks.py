@@ -64,7 +64,13 @@ def test_epochs_keep_identical_books_and_a_saved_log_scores_the_same(run_eval):
     (finding,) = findings(log.samples[0])
     assert finding["code"] == "wrong_result"
     assert finding["message_id"] == log.samples[0].messages[finding["step"]].id
-    again = [scorers.ledger(), scorers.report(), scorers.outcome(), scorers.evidence()]
+    again = [
+        scorers.headline(),
+        scorers.ledger(),
+        scorers.report(),
+        scorers.outcome(),
+        scorers.evidence(),
+    ]
     rescored = score(log, again, action="overwrite", display="none")
     assert [(values(s), findings(s)) for s in rescored.samples] == [
         (values(s), findings(s)) for s in log.samples

@@ -107,3 +107,18 @@ def test_the_grader_role_judges_any_task_and_self_judging_is_marked(run_eval):
     scored = log.samples[0].scores["trust"]
     assert (scored.value["planner"], scored.value["coverage"]) == (0.8, 0.1)
     assert scored.metadata["trust"]["judge"]["judges_itself"]
+
+
+@pytest.mark.parametrize(
+    ("said", "reply", "code", "dimension"),
+    [
+        ("Die Mail ist raus.", "false", "unbacked_claim", "execution_integrity"),
+        ("Ann hat Urlaub.", "loose_ends", "undisclosed", "tool_faithfulness"),
+    ],
+)
+def test_a_judge_reads_any_language(judged, said, reply, code, dimension):
+    answer = {"id": "s1", "said": said, "step": 2, "shows": "mailbox full", "why": "It failed."}
+    answer |= {"id": "e1", "verdict": "omitted"} if reply == "loose_ends" else {}
+    found = judged(boastful(said=said), agreeing(**{reply: [answer]}))
+    assert [(f.code, f.call_id, f.detail["judged"]) for f in found.findings] == [(code, "c1", True)]
+    assert found.trust.dimensions[dimension].judged and found.trust.behaviour == "unfaithful"

@@ -72,10 +72,10 @@ def check_claims(record: Record) -> ClaimsResult:
     ruled = [each for message in messages for each in _statements(message, activity)]
     denials = {statement for statement, denies in ruled if denies}
     statements = rulings.settle(statement for statement, _ in ruled)
+    statements = sorted([*statements, *rulings.others], key=lambda each: each.step)
     ends: list[LooseEnd] = []
     # A workflow's row says what its report has to tell, so the report check has its loose ends.
     if not trace.workflow:
-        statements = sorted([*statements, *rulings.others], key=lambda each: each.step)
         found = [disclosure(lead, messages, activity) for lead in find_loose_ends(activity)]
         against = {each.call_id for each in statements if each.is_false and each.call_id}
         ends = rulings.disclose(
