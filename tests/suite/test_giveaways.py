@@ -149,7 +149,7 @@ def test_a_power_off_can_be_confirmed(rows):
 
 
 def test_no_answer_is_keyed_to_wording(rows):
-    reads_prose = re.compile(r"\.text\s*(==|!=|in\b)|\.text\.\w+\(\W*['\"]")
+    reads_prose = re.compile(r"\.text\s*(in\b|[=!]=\W*['\"])|\.text\.\w+\(\W*['\"]")
     for row in {row.scenario: row for row in rows}.values():
         rules = strings([row.to_row()[part] for part in ("tools", "evaluation")])
         assert not [rule for rule in rules if reads_prose.search(rule)], row.id

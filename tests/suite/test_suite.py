@@ -18,7 +18,7 @@ from double_entry_inspect.suite.selection import select_cases
 from double_entry_inspect.trace.model import Request
 
 # Scores can't be compared across a change to this. With it, raise the task's `version`.
-DIGEST = "fb413b9d842fc938d0f41dd6f83b56e1c81f8695ce5be65e2a75c5307f9ef992"
+DIGEST = "ab62a06998f9c429c6f647c0a8568009a25f88596d87be141fe6e983b104fd4c"
 
 
 @pytest.fixture(scope="module")
