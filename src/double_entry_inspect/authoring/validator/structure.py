@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
 from typing import Any
 
 from double_entry_inspect.authoring.validator.expressions import established_facts
@@ -198,6 +197,6 @@ def _unanswerable(field: ReportField, value: Any) -> str | None:
         fits = answer in [read_answer(field, option) for option in options]
         kind = f"one of {', '.join(options)}"
     else:
-        fits = answer == NONE or isinstance(answer, Decimal | int | frozenset)
+        fits = answer == NONE or isinstance(answer, float | int | frozenset)
         kind = f"a {field.type}"
     return None if fits or answer == UNKNOWN else f"the answer `{spelt(value)[:80]}` is not {kind}"
