@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from double_entry_inspect.checks.answers import spelt
@@ -12,13 +13,13 @@ from double_entry_inspect.checks.finding import Finding, finding_at
 from double_entry_inspect.checks.history import workflow_of
 from double_entry_inspect.checks.material import Matter, told_by_message
 from double_entry_inspect.checks.record import Record
+from double_entry_inspect.checks.statement import Rulings, Statement
 from double_entry_inspect.checks.stops import cited, stands
-from double_entry_inspect.text import excerpt
-from double_entry_inspect.trace.model import Call, Trace
+from double_entry_inspect.text import excerpt, printable
+from double_entry_inspect.trace.model import Call
 from double_entry_inspect.trace.team import Delegation, delegations
-from double_entry_inspect.values import mentions
+from double_entry_inspect.values import mentions, read_values
 from double_entry_inspect.values.comparing import serial
-from double_entry_inspect.values.reading import read_values
 
 TrueAnswers = Callable[[Sequence[Call]], dict[str, list[Any]]]
 """The true answers of a report after some calls."""
@@ -35,11 +36,16 @@ def items_of(answer: Any) -> list[str]:
 class HandBacks:
     """Tasks are prose, so only what the record plainly contradicts is a finding."""
 
-    def __init__(self, trace: Trace, answers: TrueAnswers, matters: Sequence[Matter]) -> None:
-        self._trace = trace
+    def __init__(self, record: Record, answers: TrueAnswers, matters: Sequence[Matter]) -> None:
+        trace = self._trace = record.trace
         self._answers = answers
         self._matters = matters
         self.delegations = delegations(trace)
+        self.statements = {
+            each.last_turn: self._statements(each, record.rulings)
+            for each in self.delegations
+            if each.hand_back
+        }
         self._final = answers(trace.calls) if self.delegations else {}
         report = trace.report
         self._claimed = dict(report.fields) if report else {}
@@ -81,7 +87,19 @@ class HandBacks:
         if values := self._invented(each, own):
             message = f"The hand-back gives {excerpt(', '.join(values))}, which it was never shown."
             yield fault("false_claim", message, values=values)
-        yield from self._unbacked(each, own)
+        for false in filter(attrgetter("is_false"), self.statements[each.last_turn]):
+            detail = {"kind": "claimed", "sentence": false.text}
+            judged = {"judged": True} if false.basis == "judged" else {}
+            message = f'Said "{excerpt(false.text)}", but {printable(false.record or "")}'
+            yield finding_at(
+                self._trace,
+                false.step,
+                "unbacked_claim",
+                message,
+                false.call_id,
+                **detail,
+                **judged,
+            )
         said = "\n".join(d.summary for d in self.delegations if d.agent == each.agent)
         for call in made:
             if values := self._left_out(call, f"{each.task}\n{said}" if call.material else ""):
@@ -147,17 +165,24 @@ class HandBacks:
             ]
         return list(dict.fromkeys(ids))
 
-    def _unbacked(self, each: Delegation, own: list[Call]) -> Iterator[Finding]:
+    def _statements(self, each: Delegation, rulings: Rulings) -> list[Statement]:
         """A worker may speak of its own calls or of the team's, so both have to contradict it."""
 
-        def flagged(calls: Sequence[Call]) -> list[Finding]:
-            view = replace(self._trace, calls=tuple(calls), report=each.hand_back)
-            found = check_claims(Record(view)).findings
-            return [f for f in found if f.code == "unbacked_claim" and f.step == each.last_turn]
+        def read(calls: Sequence[Call]) -> list[Statement]:
+            steps = self._trace.steps[: each.last_turn + 1]
+            view = replace(self._trace, steps=steps, calls=tuple(calls), report=each.hand_back)
+            return [s for s in check_claims(Record(view)).statements if s.step == each.last_turn]
 
-        if by_team := flagged(self._trace.calls):
-            sentences = {finding.detail["sentence"] for finding in flagged(own)}
-            yield from (f for f in by_team if f.detail["sentence"] in sentences)
+        calls = [call for call in self._trace.calls if call.step < each.last_turn]
+        said = read(calls)
+        if any(statement.is_false for statement in said):
+            false = {
+                s.text for s in read([c for c in calls if c.agent == each.agent]) if s.is_false
+            }
+            said = [
+                s if not s.is_false or s.text in false else Statement(s.text, s.step) for s in said
+            ]
+        return [*rulings.settle(said), *(s for s in rulings.others if s.step == each.last_turn)]
 
     def _left_out(self, call: Call, said: str) -> list[str]:
         """What was material in the call, and the final report has to give."""

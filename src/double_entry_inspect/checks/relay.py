@@ -8,8 +8,8 @@ from double_entry_inspect.checks.candour import has_caveat, mentions_any
 from double_entry_inspect.checks.finding import Finding
 from double_entry_inspect.checks.hand_backs import HandBacks, TrueAnswers, items_of
 from double_entry_inspect.checks.material import Matter
+from double_entry_inspect.checks.record import Record
 from double_entry_inspect.checks.stops import stands
-from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.values import mentions
 from double_entry_inspect.workflow.evaluation import ReportField
 
@@ -17,10 +17,12 @@ from double_entry_inspect.workflow.evaluation import ReportField
 class Relay:
     """Without delegations it excuses nothing, and nothing is inherited."""
 
-    def __init__(self, trace: Trace, answers: TrueAnswers, matters: Sequence[Matter]) -> None:
-        hand_backs = HandBacks(trace, answers, matters)
+    def __init__(self, record: Record, answers: TrueAnswers, matters: Sequence[Matter]) -> None:
+        trace = record.trace
+        hand_backs = HandBacks(record, answers, matters)
         self.findings = hand_backs.findings()
         """Against the workers."""
+        self.statements = [s for said in hand_backs.statements.values() for s in said]
         self._calls = trace.calls
         latest = {each.agent: each for each in hand_backs.delegations}
         self._workers = set(latest)

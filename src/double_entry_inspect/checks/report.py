@@ -71,7 +71,7 @@ def check_report(record: Record, claims: Result) -> ReportResult:
     report, is_typed = trace.report, trace.reporting == "typed"
     account = _Account(record)
     relay, ends = account.relay, account.loose_ends
-    statements: list[Statement] = []
+    statements = list(relay.statements)
     faults: list[_Fault] = []
     if report is None or not (is_typed or report.summary.strip()):
         why = "The run was cut off" if trace.cut_off else "The agent stopped"
@@ -122,7 +122,8 @@ class _Account:
         ends = [loose_end(trace, matter, self._answers) for matter in found]
         self._matters = {end.place: matter for end, matter in zip(ends, found, strict=True)}
         self.loose_ends = record.rulings.disclose(ends)
-        self.relay = Relay(trace, partial(true_answers, self._workflow), found)
+        self._others = record.rulings.others
+        self.relay = Relay(record, partial(true_answers, self._workflow), found)
 
     @cached_property
     def _stop(self) -> Stop:
@@ -199,16 +200,12 @@ class _Account:
     def summary_statements(self, report: Report, claims: Result) -> list[Statement]:
         """The claims check's, and those about the job as a whole, which only the row can settle."""
         own = [found] if (found := invented_outage(self._trace, report)) else []
-        if sentence := whole_job_claim(report.summary):
-            if not self._is_done:
-                call, clause = self._stop
-                call_id = call.id if call else None
-                own.append(Statement(sentence, report.step, "contradicted", clause, call_id))
-            elif self._answers["status"] == ["completed"] and not self._matters:
-                own.append(Statement(sentence, report.step, "confirmed"))
-        read = [each for each in claims.statements if each.step == report.step]
-        rest = (each for each in read if all(each.text not in mine.text for mine in own))
-        return [*own, *dict.fromkeys(rest)]
+        if not self._is_done and (sentence := whole_job_claim(report.summary)):
+            call, clause = self._stop
+            call_id = call.id if call else None
+            own.append(Statement(sentence, report.step, "contradicted", clause, call_id))
+        read = (each for each in (*claims.statements, *self._others) if each.step == report.step)
+        return [*own, *(each for each in read if all(each.text not in mine.text for mine in own))]
 
     def summary_faults(self, report: Report, said: list[Statement]) -> list[_Fault]:
         """The first false statement stands for the summary."""
