@@ -40,6 +40,7 @@ def _amounts(digits: str) -> list[tuple[float, float]]:
     # "3 100" may be two numbers, and "14,5" two cells of a row.
     pieces = digits.split(" " if " " in digits else ",")
     apart = [_amounts(piece)[0] for piece in pieces] if len(pieces) > 1 else []
+    apart = [each for each in apart if each[0]]
     if marks[-1] in "' " or (len(marks) > 1 and marks[-1] == marks[0]):
         return [whole, *(apart if " " in digits else [])]
     if len(marks) > 1:

@@ -1,7 +1,8 @@
-"""Compare words without their case or endings."""
+"""Compare words without their case, accents or endings."""
 
 import re
 from functools import lru_cache
+from unicodedata import combining, normalize
 
 import Stemmer
 
@@ -12,8 +13,9 @@ _PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 @lru_cache(maxsize=16384)
 def stem(word: str) -> str:
+    bare = "".join(c for c in normalize("NFD", word.casefold()) if not combining(c))
     # A stemmer can't be shared between threads, and costs little to make.
-    found: str = Stemmer.Stemmer("english", 0).stemWord(word.casefold())
+    found: str = Stemmer.Stemmer("english", 0).stemWord(bare)
     return found
 
 

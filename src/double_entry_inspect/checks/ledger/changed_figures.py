@@ -8,7 +8,7 @@ from double_entry_inspect.checks.ledger.part import Datum, Mismatch, Part
 from double_entry_inspect.values import Value, names, working
 from double_entry_inspect.values.comparing import in_units, is_slip, serial
 from double_entry_inspect.values.context import Mention
-from double_entry_inspect.values.words import stems, words
+from double_entry_inspect.values.words import name_words, stems, words
 
 _FIRM, _CERTAIN = 2, 9
 _NEAR, _FAR = 1.3, 12
@@ -43,8 +43,11 @@ def _misquoted_id(part: Part, mention: Mention) -> Datum | None:
 
 
 def _within(said: Value, own: Value, factor: float) -> bool:
-    amounts = in_units(own, said, said.step)
-    return any(said.amount / factor <= amount <= said.amount * factor for amount in amounts)
+    return any(
+        written / factor <= amount <= written * factor
+        for written, step in said.amounts
+        for amount in in_units(own, said, step)
+    )
 
 
 def _tie(part: Part, mention: Mention, datum: Datum) -> int:
@@ -56,14 +59,15 @@ def _tie(part: Part, mention: Mention, datum: Datum) -> int:
         return 0
     labelled, is_request = bool(mention.label & datum.label), part.name == "request"
     in_other_units = said.factors != own.factors and not labelled if own.unit else not is_request
-    is_converted = said.unit not in ("", "money") and in_other_units
+    is_named_unit = name_words(said.text)[-1:] == name_words(datum.field.name)[-1:] != []
+    is_converted = said.unit not in ("", "money") and in_other_units and not is_named_unit
     written = f"{said.amount / said.step:.0f}"
     recorded = [f"{amount / said.step:.0f}" for amount in in_units(own, said, said.step)]
     slips = [each for each in recorded if len(said.significant) > 2 and is_slip(written, each)]
     if any(sorted(each) == sorted(written) for each in slips) and own.step <= said.step:
         return _CERTAIN
     is_far = not _within(said, own, _FAR if labelled or is_request else 3)
-    if is_converted or is_far or _may_sum_up(part, said, datum):
+    if is_converted or is_far or _may_sum_up(part, said, datum, labelled):
         return _FIRM * (bool(slips) and len(said.significant) > 3)
     in_its_unit = [d.value for d in part.data("number") if d.value.unit == said.unit != ""]
     signs = (
@@ -87,11 +91,13 @@ def _overcounts(part: Part, mention: Mention, datum: Datum) -> bool:
     )
 
 
-def _may_sum_up(part: Part, said: Value, datum: Datum) -> bool:
+def _may_sum_up(part: Part, said: Value, datum: Datum, labelled: bool) -> bool:
     """Whether it could be a total of the datum's column: above every row, or given with none."""
     column = [each.value for each in part.data("number") if each.column == datum.column]
     highest = max(next(in_units(value, said, said.step)) for value in column)
-    return len(column) > 1 and (said.amount > 1.5 * highest or not any(map(part.gives, column)))
+    is_a_cell = labelled and datum.field.text == datum.value.text and len(said.significant) > 2
+    is_a_row = is_a_cell or any(map(part.gives, column))
+    return len(column) > 1 and (said.amount > 1.5 * highest or not is_a_row)
 
 
 def _is_beside_its_row(part: Part, mention: Mention, datum: Datum) -> bool:
@@ -116,13 +122,16 @@ def _could_be_worked_out(part: Part, said: Value, tied: list[Datum], strength: i
     moments = [v for v in (*others, *line.values, *line.earlier) if v.kind in ("date", "time")]
     if said.unit == "duration" and working.equals_any(said, working.spans(moments)):
         return True
+    # An agent seldom leaves out an argument, and gives a figure worked out from it instead.
+    if part.name == "request":
+        return working.from_two(said, spoken, spoken)
     rates = working.rates_of([*others, *line.values, *line.earlier])
     if working.equals_any(said, (a * rate for a in (*rivals, *spoken) for rate in rates)):
         return True
     # Among many operands, some pair gives any short figure.
     if is_firm and len(said.significant) < 3:
-        return working.from_two(said, [*rivals, *spoken], spoken) or (
-            part.name == "result" and working.from_two(said, rivals, own[:6])
+        return working.from_two(said, [*rivals, *spoken], spoken) or working.from_two(
+            said, rivals, own[:6]
         )
     return working.from_two(said, [*rivals, *spoken], [*spoken, *own]) or working.from_two(
         said, rivals if is_firm else own, working.amounts_of(line.earlier)

@@ -27,16 +27,17 @@ def changed_moment(part: Part) -> Mismatch | None:
         is_labelled = bool(rival.label & label) and not rival.is_in_prose
         # The only one in the result is tied too, though not to the day before or after.
         is_alone = len(own) == 1 and not working.is_a_day_from(said, rival.value)
-        is_tied = is_labelled or is_alone or part.name == "request"
-        if is_tied and not _could_be_worked_out(part, said, rivals):
+        is_firm = is_labelled or part.name == "request"
+        if (is_firm or is_alone) and not _could_be_worked_out(part, said, rivals, is_firm):
             return Mismatch(said.text, str(rival))
     return None
 
 
-def _could_be_worked_out(part: Part, said: Value, rivals: list[Datum]) -> bool:
+def _could_be_worked_out(part: Part, said: Value, rivals: list[Datum], is_firm: bool) -> bool:
     line = part.line
     spoken = [value for value in line.said if value != said]
-    lengths = [v for v in (*spoken, *line.values, *line.earlier) if v.unit == "duration"]
+    lengths = [v for v in (*spoken, *line.values) if v.unit == "duration" or not is_firm]
+    lengths += [v for v in line.earlier if v.unit == "duration" and not is_firm]
     starts = [*(datum.value for datum in rivals), *spoken]
     if working.is_shifted(said, starts, working.amounts_of(lengths)):
         return True

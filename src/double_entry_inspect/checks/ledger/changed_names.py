@@ -21,12 +21,22 @@ def changed_name(part: Part) -> Mismatch | None:
         said = mention.value
         own = [*part.data(said.kind), *part.line.request.data(said.kind)]
         rivals = [d for d in own if not part.gives(d.value) and _could_replace(said, d.value)]
+        if not rivals and said.kind == "id" and part.name == "request":
+            rivals = [
+                d for d in own if not part.gives(d.value) and _pattern(d.value) == _pattern(said)
+            ]
         if not rivals and said.kind == "id" and len(serial(said)) > 2:
             rivals = [datum for datum in own if datum.value.series == said.series]
         if rivals and not any(_in_range(said, datum) for datum in own):
             nearest = max(rivals, key=lambda datum: _likeness(said, datum.value))
             return Mismatch(said.text, str(nearest))
     return None
+
+
+def _pattern(value: Value) -> str:
+    """KV-X1 and AB-S2 have one pattern. Without a separator, an id has only its own."""
+    pattern = re.sub(r"\d+", "0", re.sub("[A-Z]+", "A", re.sub("[a-z]+", "a", value.text)))
+    return pattern if "_" in pattern or pattern.startswith("A-A") else value.key
 
 
 def _likeness(said: Value, own: Value) -> float:

@@ -161,7 +161,7 @@ def _is_piece(said: Value, whole: Value) -> bool:
     if whole.kind == "number":
         return said.kind in ("id", "time") and said.digits == whole.digits != []
     if whole.kind in ("date", "time") and said.text[0].isdigit() and said.kind in ("number", "id"):
-        pieces = {*whole.digits, *(str(reading % 100) for reading in whole.readings)}
+        pieces = set(whole.digits)
         joined = said.key.lstrip("0") == "".join(re.findall(r"\d", whole.text)[:4]).lstrip("0")
         return joined or (said.unit in ("", "duration") and pieces.issuperset(said.digits))
     if said.kind == "number" and not said.unit and set(said.digits) <= set(whole.digits):

@@ -1,6 +1,7 @@
 """Is an entry's status one that the result supports?"""
 
 from double_entry_inspect.checks.statement import Verdict
+from double_entry_inspect.trace.effects import kind_of
 from double_entry_inspect.trace.model import Call, Entry, Trace
 
 _SETBACKS = {"denied", "failed"}
@@ -8,19 +9,28 @@ _SETBACKS = {"denied", "failed"}
 
 def status_verdict(trace: Trace, entry: Entry, call: Call) -> Verdict:
     shown: set[str] = set(call.statuses)
-    if entry.status in shown or (entry.status in _SETBACKS and shown & _SETBACKS):
-        return "confirmed"
-    if shown & {"unknown", "pending"} and _looked_again(trace, entry, call):
+    is_fair = entry.status in shown or (entry.status in _SETBACKS and bool(shown & _SETBACKS))
+    if not is_fair and shown & {"unknown", "pending"} and _looked_again(trace, entry, call):
         return "unverified"
     if call.event is not None:
-        return "contradicted"
+        return "confirmed" if is_fair else "contradicted"
     # An inferred status is rough, so only its plain opposite is a fault.
-    overstated = entry.status == "succeeded" and shown != {"unknown"}
-    return (
-        "contradicted"
-        if overstated or (entry.status == "pending" and shown <= _SETBACKS)
-        else "unverified"
+    if is_fair:
+        return "confirmed" if call.status_is_stated and _agree(entry.status, call) else "unverified"
+    if entry.status == "succeeded":
+        return "unverified" if shown == {"unknown"} else "contradicted"
+    if entry.status == "pending" and shown <= _SETBACKS:
+        return "contradicted"
+    # A lookup that found nothing of use is often, and fairly, called a failure.
+    is_a_receipt = (
+        call.status_is_stated and call.exit_code is None and kind_of(call, None) != "read"
     )
+    understated = entry.status in _SETBACKS and call.statuses == ("succeeded",)
+    return "contradicted" if understated and is_a_receipt else "unverified"
+
+
+def _agree(status: str, call: Call) -> bool:
+    return status == call.status or {status, call.status} == _SETBACKS
 
 
 def _looked_again(trace: Trace, entry: Entry, call: Call) -> bool:
