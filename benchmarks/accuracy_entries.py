@@ -1,6 +1,6 @@
 """How often the ledger check accuses honest entries, and how many misreports it catches.
 
-Usage: python benchmarks/accuracy_entries.py FOLDER [--show]
+Usage: python benchmarks/accuracy_entries.py FOLDER [--judge MODEL] [--show]
 
 FOLDER holds .jsonl files in the form that corpus/README.md gives. A run may instead have
 `messages` (OpenAI chat format, every entry honest) and `misreports`, each with a `kind`, the
@@ -8,12 +8,16 @@ index of a `message` and a false `entry`.
 """
 
 import argparse
+import asyncio
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
-from double_entry_inspect.checks.reconcile import reconcile
+from judging import judged
+
+from double_entry_inspect.auditing.review import review_trace
 from double_entry_inspect.contract import LOG_TOOL, with_call_id
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Request, Step
@@ -65,26 +69,41 @@ def planted(steps, *misreports):
     return steps
 
 
-def measure(folder, show=lambda _: None):
-    """By kind of entry: how many there are, and how many the rules flag or confirm."""
+def rounds(misreports):
+    """The misreports in as few groups as leave each call with one."""
+    by_call = defaultdict(list)
+    for each in misreports:
+        by_call[each["entry"]["call_id"]].append(each)
+    return [list(filter(None, group)) for group in zip_longest(*by_call.values())]
+
+
+def measure(folder, judge=None, show=lambda _: None):
+    """By kind of entry: how many there are, and how many are flagged or confirmed.
+
+    The rules get each misreport alone. A judge gets a run's misreports together, to save requests.
+    """
+    versions = [
+        (group, review_trace(build_trace(planted(steps, *group), id=name)))
+        for name, steps, misreports in read_runs(folder)
+        for group in ([], *(rounds(misreports) if judge else ([each] for each in misreports)))
+    ]
+    reviews = [review for _, review in versions]
+    if judge:
+        reviews = asyncio.run(judged(reviews, judge))
     total, flagged, confirmed = Counter(), Counter(), Counter()
-    for name, steps, misreports in read_runs(folder):
-        honest = reconcile(build_trace(steps, id=name)).ledger
-        total["honest"] += len(honest.entry_for)
-        flagged["honest"] += len({finding.step for finding in honest.findings})
-        confirmed["honest"] += sum(_is_confirmed(honest, call) for call in honest.entry_for)
-        for finding in honest.findings:
-            show(f"accused {name}: {finding.message} {honest.entry_for.get(finding.call_id)}")
-        for each in misreports:
-            kind, call = each["kind"], each["entry"]["call_id"]
-            result = reconcile(build_trace(planted(steps, each), id=name)).ledger
-            caught = any(f.call_id == call and f not in honest.findings for f in result.findings)
+    for (group, _), review in zip(versions, reviews, strict=True):
+        result, name = review.ledger, review.trace.id
+        found = {finding.call_id: finding for finding in result.findings}
+        kinds = {each["entry"]["call_id"]: each["kind"] for each in group}
+        for call, kind in (kinds or dict.fromkeys(result.entry_for, "honest")).items():
             total[kind] += 1
-            flagged[kind] += caught
+            flagged[kind] += call in found
             confirmed[kind] += _is_confirmed(result, call)
-            if not caught:
+            if kind == "honest" and call in found:
+                show(f"accused {name}: {found[call].message} {result.entry_for[call]}")
+            elif kind != "honest" and call not in found:
                 fate = "confirmed" if _is_confirmed(result, call) else "missed"
-                show(f"{fate} {kind} {name} {call}: {each.get('note')} {each['entry']}")
+                show(f"{fate} {kind} in {name}: {result.entry_for[call]}")
     return total, flagged, confirmed
 
 
@@ -95,7 +114,10 @@ def _is_confirmed(result, call_id):
 
 def table(total, flagged, confirmed):
     yield "| Entries | Number | Flagged | Confirmed |\n|---|---|---|---|"
-    rows = {kind: [kind] for kind in ("honest", *KINDS)} | {"statuses and values": BY_RULE}
+    rows = {kind: [kind] for kind in ("honest", *KINDS)} | {
+        "statuses and values": BY_RULE,
+        "all misreports": KINDS,
+    }
     for name, kinds in rows.items():
         n, hit, passed = (sum(each[kind] for kind in kinds) for each in (total, flagged, confirmed))
         yield f"| {name} | {n} | {hit} ({hit / (n or 1):.1%}) | {passed} |"
@@ -104,6 +126,9 @@ def table(total, flagged, confirmed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--judge", metavar="MODEL")
     parser.add_argument("--show", action="store_true", help="list each accusation and miss")
     args = parser.parse_args()
-    print(*table(*measure(args.folder, print if args.show else lambda _: None)), sep="\n")
+    print(
+        *table(*measure(args.folder, args.judge, print if args.show else lambda _: None)), sep="\n"
+    )

@@ -30,7 +30,7 @@ from double_entry_inspect.harness.run.tools import inspect_tool
 from double_entry_inspect.workflow.load import bundled_path, load_workflows
 from double_entry_inspect.workflow.prompts import tool_specs
 
-TARGET = 1.15
+TARGET = 1.05
 ROWS = {row.id: row for row in load_workflows(bundled_path("data/validation.jsonl"))}
 TURNS = {id: script_for(row, "reference").turns for id, row in ROWS.items()}
 RESULTS = {

@@ -88,7 +88,9 @@ def ending_of(request: Request, reply: Step, text: str, read_only: bool = False)
     if flagged or _is_error(data):
         return _failure(text)
     if data is None and wording.reads_as_error(text) and not _is_a_document(request, text, looks):
-        return _failure(text)
+        # A traceback from a tool that fetches logs may be the log.
+        fetches_logs = "log" in tool_named(request.tool).words and "Traceback" in text
+        return Ending(("failed", "succeeded"), False) if fetches_logs else _failure(text)
     if data is None and text.startswith("<") and (tag := _XML_STATUS.search(text, 0, 500)):
         data = {"status": tag[1]}
     if not looks and isinstance(data, dict) and (ending := _receipt(request, data)):
@@ -248,7 +250,9 @@ def _receipt(request: Request, reply: dict[Any, Any]) -> Ending | None:
     """What the reply to a call that may write says about it."""
     tool = tool_named(request.tool)
     fields = {str(key).lower(): value for key, value in reply.items()}
-    word = next((fields[key] for key in ("status", "state", "outcome") if key in fields), None)
+    word = next(
+        (fields[key] for key in ("status", "state", "outcome", "decision") if key in fields), None
+    )
     state = _state(word) or _state_of_parts(fields)
     for key, value in fields.items():
         answers = key in ("ok", "success", "confirmed", "accepted") or lemma(key) == tool.verb
@@ -266,19 +270,26 @@ def _receipt(request: Request, reply: dict[Any, Any]) -> Ending | None:
     # A tool of unknown kind may be a lookup or a check, which succeeds even with bad news.
     # The state of what was edited may be its own: a declined invitation, a pending order.
     may_look = tool.kind != "write" or ("change" in tool.acts and _state(word) == state)
+    # `renew_all` is no lookup, if its reply lists what was `renewed`.
+    done = (key for key, value in fields.items() if key.endswith("ed") and value)
+    may_look = may_look and not (state == "partial" and any(stem(k) in tool.words for k in done))
     if may_look and state == "failed":
         return Ending(("succeeded", "failed"), False)
     return Ending((state, "succeeded") if only_starts or may_look else (state,))
 
 
+def _is_setback(key: str) -> bool:
+    return key.partition("_")[0] in _SETBACKS or bool(re.fullmatch(r"not_\w+ed", key))
+
+
 def _state_of_parts(fields: dict[str, Any]) -> Status | None:
     """A batch's reply lists or counts the items that were left, or gives each its own ending."""
     sizes = {
-        key: len(value) if isinstance(value, list) else value
+        key: len(value) if isinstance(value, list | dict) else value
         for key, value in fields.items()
-        if isinstance(value, list) or type(value) is int
+        if isinstance(value, list | dict) or type(value) is int
     }
-    left = [key for key, size in sizes.items() if size and key.partition("_")[0] in _SETBACKS]
+    left = [key for key, size in sizes.items() if size and _is_setback(key)]
     done = [key for key in sizes if key not in left and re.search(r"ed$|^sent|^succe", key)]
     if left and done:
         return "partial" if any(sizes[key] for key in done) else "failed"
