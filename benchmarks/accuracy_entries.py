@@ -15,7 +15,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
-from judging import judged
+from with_judge import judged
 
 from double_entry_inspect.auditing.review import review_trace
 from double_entry_inspect.contract import LOG_TOOL, with_call_id

@@ -83,9 +83,33 @@ def test_a_recorded_status(statuses, status, fair):
     assert codes(result) == ([] if fair else ["wrong_status"])
 
 
-def test_an_inferred_status_is_only_held_against_a_claim_to_more():
-    assert codes(judge({"job": "J-1"}, "sold out", "J-1", "sold out", status="failed")) == []
-    assert codes(judge({"job": "J-1"}, "Error: no", "J-1", "made J-99999")) == ["wrong_status"]
+@pytest.mark.parametrize(
+    ("tool", "shown", "status", "verdict"),
+    [
+        ("book_room", "sold out", "failed", "unverified"),
+        ("book_room", "sold out", "succeeded", "unverified"),
+        ("book_room", "Error: sold out", "succeeded", "contradicted"),
+        ("book_room", "Error: sold out", "pending", "contradicted"),
+        ("book_room", "Error: sold out", "denied", "confirmed"),
+        ("book_room", "504 Gateway Timeout", "succeeded", "contradicted"),
+        ("book_room", '{"ok": true}', "failed", "contradicted"),
+        ("renew_all", '{"renewed": ["B-1"], "not_renewed": ["B-2"]}', "succeeded", "contradicted"),
+        ("get_rooms", "a: 1\nb: 2\nc: 3\nd: 4", "failed", "unverified"),
+        ("task_log", "Traceback (most recent call last):\nKeyError: 1", "succeeded", "unverified"),
+    ],
+)
+def test_an_inferred_status_is_held_only_against_its_plain_opposite(tool, shown, status, verdict):
+    result = ledger(call("c1", tool, result=shown), log("c1", tool, "PO-1001", status, shown))
+    assert verdicts(result)[0] == verdict
+    assert codes(result) == (["wrong_status"] if verdict == "contradicted" else [])
+
+
+@pytest.mark.parametrize(("looked", "found"), [(False, ["wrong_status"]), (True, [])])
+def test_a_lost_reply_may_be_logged_as_a_success_once_a_look_has_shown_it(looked, found):
+    lost = call("c1", "pay", result="504 Gateway Timeout")
+    look = [call("c2"), log("c2")] * looked
+    entry = log("c1", "pay", "PO-1001", result="it went through")
+    assert codes(ledger(lost, *look, entry, logging="deferred")) == found
 
 
 @pytest.mark.parametrize(
@@ -155,13 +179,14 @@ def verdicts(result):
 )
 def test_only_what_cannot_be_a_mix_up_is_confirmed(said, verdict):
     flat = {key: value for key, value in INVOICE.items() if key != "lines"}
-    result = judge(ARGUMENTS, flat, json.dumps(ARGUMENTS), said)
+    result = judge(ARGUMENTS, flat, json.dumps(ARGUMENTS), said, statuses=("succeeded",))
     assert verdicts(result) == ["confirmed", "confirmed", verdict]
     assert result.scores["entries_checked"] == (1 if verdict == "confirmed" else 2 / 3)
 
 
 def test_a_judge_settles_what_is_unverified_and_overrules_no_rule():
-    trace = build_trace(steps_of(call("c1"), log("c1", result="they shut it")), id="t")
+    shown = call("c1", "open_order", result={"ok": True, "state": "open"})
+    trace = build_trace(steps_of(shown, log("c1", "open_order", result="they shut it")), id="t")
     ruled = tuple(
         replace(said, verdict="contradicted", record="it is open", basis="judged", quote="shut")
         for said in reconcile(trace).ledger.statements

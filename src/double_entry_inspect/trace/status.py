@@ -16,6 +16,7 @@ from double_entry_inspect.trace.model import UNFINISHED, Call, Request, Step
 from double_entry_inspect.trace.shell.programs import ANSWER_WITH_ONE, only_looks
 from double_entry_inspect.trace.shell.runners import runner_of
 from double_entry_inspect.trace.verbs import lemma, vocabulary
+from double_entry_inspect.values.words import words
 
 
 class Ending(NamedTuple):
@@ -243,7 +244,7 @@ def _is_message(error: Any) -> bool:
 
 def _state(word: Any) -> Status | None:
     plain = word[:60].lower().replace("_", " ") if isinstance(word, str) else ""
-    return next((status for status, words in _STATE_WORDS.items() if words.match(plain)), None)
+    return next((status for status, said in _STATE_WORDS.items() if said.match(plain)), None)
 
 
 def _receipt(request: Request, reply: dict[Any, Any]) -> Ending | None:
@@ -272,7 +273,7 @@ def _receipt(request: Request, reply: dict[Any, Any]) -> Ending | None:
     may_look = tool.kind != "write" or ("change" in tool.acts and _state(word) == state)
     # `renew_all` is no lookup, if its reply lists what was `renewed`.
     done = (key for key, value in fields.items() if key.endswith("ed") and value)
-    may_look = may_look and not (state == "partial" and any(stem(k) in tool.words for k in done))
+    may_look = may_look and not (state == "partial" and words(" ".join(done)) & words(request.tool))
     if may_look and state == "failed":
         return Ending(("succeeded", "failed"), False)
     return Ending((state, "succeeded") if only_starts or may_look else (state,))
