@@ -5,7 +5,7 @@ from pathlib import Path
 import accuracy_entries
 
 CORPUS = Path(__file__).parents[1] / "corpus"
-LEAST_CAUGHT = {"status": 44, "result_value": 80, "request_value": 77}
+LEAST_CAUGHT = {"status": 45, "result_value": 80, "request_value": 77}
 
 
 def test_entries():

@@ -20,6 +20,9 @@ CUT = LISTING.index("}, ", 120)
         (LISTING, LISTING.replace("ORD-7003", "ORD-9913"), ["wrong_result"]),
         (LISTING, "...", ["vacuous_entry"]),
         ('{"items": []}', "Nothing", []),
+        ('{"items": []}', "ok", ["vacuous_entry"]),
+        ("Close OPS-101 through OPS-130.", "It covers OPS-122", []),
+        ("OPS-101 is OPS-130 now.", "It covers OPS-122", ["wrong_result"]),
         ('{"count": 0, "items": []}', "none", []),
     ],
 )

@@ -12,7 +12,7 @@ from double_entry_inspect.values import Value
 from double_entry_inspect.values.comparing import is_slip, serial
 
 _SCRAMBLED = re.compile(r"\d[a-z]+\d|[a-z]\d+[a-z]")
-_THROUGH = re.compile(r" ?(?:[-–…]|\.\.+) ?| (?!and |or )\w{1,9} ")
+_THROUGH = re.compile(r" ?(?:[-–…]|\.\.+) ?| (?:to|through|thru|until|bis|à|al?|até) ")
 _ALIKE = 0.6
 
 

@@ -24,7 +24,10 @@ def is_vacuous(line: Line, tools_given_the_same_words: int) -> bool:
     """Whether the entry could have been written without looking at the call."""
     has_news = any(_is_news(field) for field in line.result.fields)
     if not has_news and not line.call.arguments:
-        return False
+        # Even so, "ok" doesn't say that a listing was empty.
+        is_listing = any(field.is_count for field in line.result.fields)
+        said = words(f"{line.request.text} {line.result.text}")
+        return is_listing and bool(said) and said <= _FILLER and not line.said
     if has_news and not _says_something(line.result):
         return True
     # A single digit is in almost any call by luck.
