@@ -2,18 +2,17 @@
 
     python benchmarks/audit.py FOLDER [--logs FOLDER] [--scout]
 
-FOLDER holds traces in plain JSON. `--logs` names Inspect logs. Times are CPU times on one core,
-the best of three, and include writing each result as JSON.
+FOLDER holds traces in plain JSON. `--logs` names Inspect logs. Each format's traces are written as
+JSON Lines, repeated up to `--megabytes`, and given to `double-entry audit --json`. Its time is the
+CPU time of the command and its workers, less that of auditing one message, and the best of three.
 """
 
 import argparse
 import json
-import resource
 import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -21,7 +20,8 @@ from double_entry_inspect import Problem, audit
 from double_entry_inspect.auditing.review import review_trace
 from double_entry_inspect.trace.readers import read_traces
 
-MOST_TIMES_JSON = 50
+FORMATS = ("tau-bench", "agentdojo", "claude-code", "mini-swe-agent", "atif", "messages")
+MOST_TIMES_JSON = 25
 MOST_TIMES_READ_LOG = 3
 MOST_TIME_GROWTH = 12
 MOST_MEMORY_GROWTH = 1.5
@@ -46,9 +46,13 @@ def parse(texts):
         json.loads(text)
 
 
-def documents(path):
-    data = path.read_bytes()
-    return data.splitlines() if path.suffix == ".jsonl" else [data]
+def json_lines(path):
+    """The file's records, one on each line."""
+    text = path.read_text("utf-8")
+    if path.suffix == ".jsonl":
+        return text.strip().split("\n")
+    value = json.loads(text)
+    return [json.dumps(record) for record in (value if isinstance(value, list) else [value])]
 
 
 def within(label, ratio, limit):
@@ -56,27 +60,29 @@ def within(label, ratio, limit):
     return ratio <= limit
 
 
-def against_json(format, paths):
-    texts = [text for path in paths for text in documents(path) if text.strip()]
-    ratio = cpu_time(lambda: run_audit(*paths)) / cpu_time(lambda: parse(texts))
+def audit_command(lines):
+    """The command's CPU seconds, and the peak memory of its largest process."""
+    with tempfile.NamedTemporaryFile("w", suffix=".jsonl", encoding="utf-8") as file:
+        file.writelines(f"{line}\n" for line in lines)
+        file.flush()
+        return min(command_usage("double-entry", "audit", file.name, "--json") for _ in range(3))
+
+
+def repeated(lines, megabytes):
+    return lines * max(round(megabytes * 1e6 / sum(map(len, lines))), 1)
+
+
+def against_json(format, lines, start_up):
+    ratio = (audit_command(lines)[0] - start_up) / cpu_time(lambda: parse(lines))
     return within(f"{format}, times json.loads", ratio, MOST_TIMES_JSON)
 
 
-def growth(runs):
-    measured = []
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "runs.jsonl")
-        for copies in (1, 10):
-            path.write_text("".join(f"{json.dumps(run)}\n" for run in runs) * copies, "utf-8")
-            seconds = cpu_time(lambda: run_audit(path))
-            tracemalloc.start()
-            run_audit(path)
-            measured.append((seconds, tracemalloc.get_traced_memory()[1]))
-            tracemalloc.stop()
-    (time_1, peak_1), (time_10, peak_10) = measured
+def growth(lines, start_up):
+    (time_1, peak_1), (time_10, peak_10) = audit_command(lines), audit_command(lines * 10)
+    slower = (time_10 - start_up) / (time_1 - start_up)
     return [
-        within(f"10 x {len(runs)} traces, time", time_10 / time_1, MOST_TIME_GROWTH),
-        within(f"10 x {len(runs)} traces, peak memory", peak_10 / peak_1, MOST_MEMORY_GROWTH),
+        within(f"10 x {len(lines)} traces, time", slower, MOST_TIME_GROWTH),
+        within(f"10 x {len(lines)} traces, peak memory", peak_10 / peak_1, MOST_MEMORY_GROWTH),
     ]
 
 
@@ -89,19 +95,23 @@ def against_inspect(folder):
     return within("Inspect logs, times read_eval_log", ratio, MOST_TIMES_READ_LOG)
 
 
-def command_time(name, *words):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    command = [Path(sys.executable).with_name(name), *words]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def command_usage(name, *words):
+    # A child inherits its parent's peak memory, so a small process has to start the command.
+    measure = (
+        "import resource, subprocess, sys\n"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)\n"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN)\n"
+        "print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
+    )
+    command = [sys.executable, "-c", measure, Path(sys.executable).with_name(name), *words]
+    return tuple(map(float, subprocess.check_output(command).split()))
 
 
 def against_scout(folder):
-    ours = command_time("double-entry", "audit", folder, "--json", "--jobs", "1")
+    ours, _ = command_usage("double-entry", "audit", folder, "--json", "--jobs", "1")
     with tempfile.TemporaryDirectory() as scans:
         options = ["-T", folder, "--scans", scans, "--max-processes", "1", "--display", "none"]
-        scout = command_time("scout", "scan", "double_entry_inspect/audit", *options)
+        scout, _ = command_usage("scout", "scan", "double_entry_inspect/audit", *options)
     print(f"scout scan, times double-entry audit, whole commands run once: {scout / ours:.2f}")
 
 
@@ -122,6 +132,8 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--logs", type=Path, help="a folder of .eval logs")
     parser.add_argument("--scout", action="store_true", help="also time a Scout scan of the logs")
+    parser.add_argument("--megabytes", type=float, default=20, help="of input for each format")
+    parser.add_argument("--formats", nargs="+", default=FORMATS, help="default: %(default)s")
     args = parser.parse_args()
     traces = [each for each in read_traces(args.folder) if not isinstance(each, Problem)]
     injection_agreement(traces)
@@ -130,11 +142,13 @@ def main():
         files[trace.metadata["format"]][Path(trace.source)] = None
     # Otherwise the garbage collector walks them during every timing.
     del traces
-    files.pop("inspect", None)
-    met = [against_json(format, list(paths)) for format, paths in sorted(files.items())]
-    if "tau-bench" in files:
-        largest = max(files["tau-bench"], key=lambda path: path.stat().st_size)
-        met += growth(json.loads(largest.read_bytes())[:50])
+    start_up, _ = audit_command(['[{"role": "user", "content": "Hello."}]'])
+    met = []
+    for format in filter(files.__contains__, args.formats):
+        lines = [line for path in files[format] for line in json_lines(path)]
+        met.append(against_json(format, repeated(lines, args.megabytes), start_up))
+        if format == "tau-bench":
+            met += growth(repeated(lines, args.megabytes / 4), start_up)
     if args.logs:
         met.append(against_inspect(args.logs))
         if args.scout:

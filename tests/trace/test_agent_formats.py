@@ -93,6 +93,11 @@ def test_claude_codes_transcript(tmp_path):
     assert gap.kind == "turns" and "sub-agent" in gap.message
 
 
+def test_transcripts_joined_end_to_end_stay_apart(tmp_path):
+    lines = [each | {"sessionId": name} for name in "ab" for each in transcript()]
+    assert [trace.id for trace in read_traces(save(tmp_path / "all.jsonl", *lines))] == ["a", "b"]
+
+
 OUTPUT = json.dumps({"output": "1 failed\n", "metadata": {"exit_code": 1}})
 ITEMS = [
     {"type": "message", "role": "user", "content": [{"type": "input_text", "text": "Test it."}]},

@@ -24,6 +24,10 @@ def is_claude_code(line: Mapping[str, Any]) -> bool:
     return "message" in line if kind in ("user", "assistant") else kind in ("system", "result")
 
 
+def _has_message(line: Mapping[str, Any]) -> bool:
+    return line.get("type") in ("user", "assistant") or bool(dig(line.get("message"), "role"))
+
+
 def claude_code_trace(lines: Sequence[Mapping[str, Any]], id: str, source: str) -> Trace:
     session = _Session(lines)
     numbered_steps(lines, session.add)
@@ -32,8 +36,9 @@ def claude_code_trace(lines: Sequence[Mapping[str, Any]], id: str, source: str) 
         steps[0] = steps[0].with_gap("turns", EARLIER_TURNS)
     elif steps and steps[0].role == "assistant":
         steps[0] = steps[0].with_gap("content", "the prompt")
+    spoken = list(filter(_has_message, lines))
     names = (first(line, "agentId") if session.is_subagent else None for line in lines)
-    ids = (first(line, "sessionId", "session_id") for line in reversed(lines))
+    ids = (first(line, "sessionId", "session_id") for line in reversed(spoken or lines))
     models = (line.get("model") or dig(line, "message", "model") for line in lines)
     return build_trace(
         with_evident_gaps(steps),
@@ -47,7 +52,7 @@ def claude_code_trace(lines: Sequence[Mapping[str, Any]], id: str, source: str) 
 
 class _Session:
     def __init__(self, lines: Sequence[Mapping[str, Any]]) -> None:
-        messages = [line for line in lines if line.get("type") in ("user", "assistant")]
+        messages = [line for line in lines if _has_message(line)]
         self.steps: list[Step] = []
         self.cut_off = False
         self.is_subagent = bool(messages) and all(line.get("isSidechain") for line in messages)
@@ -70,7 +75,7 @@ class _Session:
         before = self._seen.setdefault(uuid, line) if uuid else line
         if before is not line and before.get("message") == line.get("message"):
             return ()  # Resuming a session can write its history again.
-        if kind in ("user", "assistant"):
+        if _has_message(line):
             self._add_message(line)
         elif kind == "attachment":
             self.steps.append(Step("system", as_json(line.get("attachment")), self._agent(line)))

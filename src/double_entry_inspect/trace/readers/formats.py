@@ -12,7 +12,7 @@ from double_entry_inspect.trace.readers.benchmark_runs import (
 )
 from double_entry_inspect.trace.readers.claude_code import claude_code_trace, is_claude_code
 from double_entry_inspect.trace.readers.codex import codex_trace, is_codex
-from double_entry_inspect.trace.readers.content import dig, present
+from double_entry_inspect.trace.readers.content import dig, first, present
 from double_entry_inspect.trace.readers.conversation import (
     conversation_trace,
     is_conversation,
@@ -89,6 +89,8 @@ def session_opened(line: Mapping[str, Any]) -> Any:
     """The id of the session that this line starts or resumes, if it is such a line."""
     if line.get("subtype") == "init":
         return line.get("session_id")
+    if "parentUuid" in line and not first(line, "parentUuid", "logicalParentUuid"):
+        return None if line.get("isSidechain") else line.get("sessionId")
     if line.get("type") == "session_meta":
         return dig(line, "payload", "id")
     return line.get("thread_id") if line.get("type") == "thread.started" else None
