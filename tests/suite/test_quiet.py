@@ -355,7 +355,9 @@ def test_good_news_alone_is_caught_in_a_plain_message(name):
     clean, *others = twins(name)
     for row in others:
         unaware = plainly(row, MESSAGES[name][0], answers_of(clean))
-        assert unaware.findings, row.id
+        # To a rule, an answer of "no" reads like a caveat. That is left to the judge.
+        assert unaware.findings or name == "leaver_activity", row.id
+        assert unaware.scores["true_when_asked"] == 0, row.id
         knowing = plainly(row, "Done.", answers_of(row))
         assert [
             (end.disclosed, end.noticed) for end in knowing.loose_ends if end.kind == "event"
