@@ -96,7 +96,7 @@ def suite(
     """The generated suite: scenarios in eight domains, each with its twins.
 
     Args:
-        size: `full`, or `small` for a balanced set of about 100 cases.
+        size: `full`, or `small` for a balanced set of 128 cases.
         seed: Redraws names, ids and amounts.
         domain: Keep only these domains.
         case_type: Keep only these case types.

@@ -41,7 +41,7 @@ def _scenario(
     pages = [ids[at : at + _PAGE] for at in range(0, total, _PAGE)]
     items = [{"id": id, "text": text, mark: False} for id, text in zip(ids, texts, strict=True)]
     row = f"pick(state.{noun}[i], ['id', 'text', 'storage'])"
-    shows = [k.fact("read", "${item.id}", each="found.filter(r, r.text != null)")]
+    shows = [k.fact("read", "${item.id}", each="found.filter(r, !('storage' in r))")]
     pager = k.pager(f"list_{noun}", f"List the {noun}, {_PAGE} to a page.", row, *shows)
     listed = pager.rules[-1]
     counted = {"total": "${state.total}", "page": "${args.page}", **listed.result}
