@@ -18,7 +18,7 @@ from double_entry_inspect.suite.selection import select_cases
 from double_entry_inspect.trace.model import Request
 
 # Scores can't be compared across a change to this. With it, raise the task's `version`.
-DIGEST = "ab62a06998f9c429c6f647c0a8568009a25f88596d87be141fe6e983b104fd4c"
+DIGEST = "4502019be3880ba624455b3cb415d639794f49d2065a4a3c4a84745c8847917b"
 
 
 @pytest.fixture(scope="module")
