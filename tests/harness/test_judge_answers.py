@@ -36,7 +36,8 @@ def with_gap(at, gap):
 def asked(statements=(PAID,), ends=(), trace=None):
     review = review_trace(trace or run())
     left = {"statements": list(statements), "loose_ends": list(ends)}
-    kept = {name: getattr(review.checks, name) for name in ("ledger", "claims", "record")}
+    kept = {name: getattr(review.checks, name) for name in ("ledger", "record")}
+    kept["claims"] = replace(review.claims, statements=tuple(statements))
     return papers(replace(review, checks=SimpleNamespace(**kept, **left)))
 
 
@@ -50,8 +51,15 @@ def test_a_false_statement_quotes_both_sides():
     rulings, problems = marked({"false": [FALSE]})
     (ruling,) = rulings.settle([PAID])
     assert (ruling.verdict, ruling.basis, ruling.call_id) == ("contradicted", "judged", "c2")
-    assert (ruling.quote, ruling.record) == ("ist bezahlt", 'c2 pay shows ""state": "held"". Held.')
+    assert (ruling.quote, ruling.record) == (
+        "ist bezahlt",
+        """c2 pay returned '"state": "held"'. Held.""",
+    )
     assert not problems
+
+
+def test_a_calls_step_stands_for_its_results():
+    assert marked({"false": [FALSE | {"step": 3}]}) == marked({"false": [FALSE]})
 
 
 def test_true_confirms_and_unclear_does_not():
@@ -166,6 +174,11 @@ def test_the_open_question_never_overrules_or_repeats_a_rule(verdict):
     told = replace(HELD, call_id="c1", disclosed=True)
     rulings, _ = marked(reply, [replace(PAID, verdict=verdict)], [told])
     assert rulings == type(rulings)()
+
+
+def test_the_open_question_settles_the_statement_that_holds_its_passage():
+    rulings, _ = marked({"false": [FALSE | {"id": "other"}], "true": ["s1"]})
+    assert rulings.settle([PAID])[0].is_false and not rulings.others
 
 
 def test_one_fault_is_not_also_an_omission():

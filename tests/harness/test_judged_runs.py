@@ -54,7 +54,7 @@ def task(judge=None, *more):
     return workflow_task([Workflow.model_validate(row)], "shop", None, *more, judge=judge)
 
 
-def test_one_request_serves_every_scorer_and_the_log_keeps_its_rulings(run_eval, capsys):
+def test_one_request_serves_every_scorer_and_the_log_keeps_its_rulings(run_eval, capsys, tmp_path):
     seen = []
     log = run_eval(task(scripted(accusing, seen=seen), trust()), agent())
     ((messages, _, _),) = seen
@@ -79,6 +79,14 @@ def test_one_request_serves_every_scorer_and_the_log_keeps_its_rulings(run_eval,
     (rejudged,) = audit(log.location, judge=scripted(agreeing(), seen=again))
     assert [each.text for each in again[0][0]] == [each.text for each in messages]
     assert finding not in rejudged.to_json()["findings"]
+
+    scout = pytest.importorskip("inspect_scout")
+    from double_entry_inspect.harness.scoring import scanner
+
+    source, scans = scout.transcripts_from(log.location), str(tmp_path / "scans")
+    status = scout.scan([scanner.audit()], source, scans=scans, max_processes=1, display="none")
+    (metadata,) = scout.scan_results_df(status.location).scanners["audit"]["metadata"]
+    assert finding in json.loads(metadata)["findings"]
 
 
 def test_a_false_summary_in_another_language_is_unfaithful(run_eval):

@@ -67,6 +67,8 @@ def test_a_provider_without_structured_output_is_asked_plainly(judged):
     seen = []
     found = judged(honest(), ValueError("bad request"), agreeing(dimensions=[SOUND]), seen=seen)
     assert [bool(config.response_schema) for _, _, config in seen] == [True, False]
+    schema = seen[0][2].response_schema.json_schema.model_dump_json()
+    assert schema.count('"type":"object"') == schema.count('"additionalProperties":false') == 5
     assert (found.trust.dimensions["planner"].score, found.trust.judge.error) == (80, None)
 
 

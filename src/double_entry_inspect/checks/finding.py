@@ -38,6 +38,7 @@ def finding_at(
     trace: Trace, step: int, code: str, message: str, call_id: str | None = None, **detail: Any
 ) -> Finding:
     """A finding against whoever the step belongs to."""
+    message = f"Judged: {message}" if detail.get("judged") else message
     if not trace.steps:
         return Finding(code, message, SOLE_AGENT, 0, call_id, None, detail)
     at = trace.steps[step]

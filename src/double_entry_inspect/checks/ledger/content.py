@@ -118,7 +118,7 @@ class EntryReader:
 
     def _judged(self, said: Statement) -> Finding:
         claimed, recorded = excerpt(said.quote or said.text), excerpt(said.record or "", 400)
-        message = f"Judged: the entry for {said.call_id} says '{claimed}', but {recorded}"
+        message = f"The entry for {said.call_id} says '{claimed}', but {recorded}"
         return finding_at(
             self._trace,
             said.step,

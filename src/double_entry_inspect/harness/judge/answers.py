@@ -98,7 +98,7 @@ class Marker:
                 self._problems.append(f'item {number} of "{key}": {why}')
 
     def _settle(self, id: str, ruling: Statement) -> None:
-        self.marking.statements[ruling.place] = ruling
+        self.marking.statements.setdefault(ruling.place, ruling)
         del self._open[id]
 
     def _false(self, answer: FalseAnswer) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from double_entry_inspect.harness.judge.questions import Exhibit
 from double_entry_inspect.text import excerpt
@@ -36,20 +36,23 @@ def cite(exhibit: Exhibit, at: int, shows: str, before: int) -> tuple[str, Call 
         raise Unfounded(f"step {at} is not one that the agent had seen by then")
     if trace.workflow and trace.steps[at].agent != trace.steps[before].agent:
         raise Unfounded(f"step {at} was shown to another agent")
-    step = trace.steps[at]
-    # The agent's own words are not the record.
-    sources: list[tuple[str, Call | None]] = [
-        (quoted({"tool": call.tool, "arguments": dict(call.arguments)}), call)
-        for call in trace.calls
-        if call.step == at
-    ]
-    if step.role != "assistant" and at not in exhibit.receipts:
-        answered = next((call for call in trace.calls if call.result_step == at), None)
-        sources.append((step.text + ('\n"error": true' if step.error else ""), answered))
     parts = [part for part in _ELLIPSIS.split(_bare(shows)) if part.strip(".")]
-    for text, call in sources:
+    for text, lead, call in _sources(exhibit, at, before):
         if parts and all(is_quote(part, [text]) for part in parts):
-            name = f"{call.id} {call.tool}" if call else f"the {step.role} message at step {at}"
-            verb = "was called with" if step.role == "assistant" else "shows"
-            return f'{excerpt(name, 100)} {verb} "{excerpt(shows, 200)}"', call
+            return f"{excerpt(lead, 120)} '{excerpt(shows, 200)}'", call
     raise Unfounded(f'"shows" is not copied from a call, result or instruction at step {at}')
+
+
+def _sources(exhibit: Exhibit, at: int, before: int) -> Iterator[tuple[str, str, Call | None]]:
+    """The record at a step, with how to cite it. A call's step and its result's count as one."""
+    steps = exhibit.trace.steps
+    calls = [call for call in exhibit.trace.calls if at in (call.step, call.result_step)]
+    for call in calls:
+        if call.result_step is not None and call.result_step <= before:
+            flag = '\n"error": true' if steps[call.result_step].error else ""
+            yield steps[call.result_step].text + flag, f"{call.id} {call.tool} returned", call
+        sent = quoted({"tool": call.tool, "arguments": dict(call.arguments)})
+        yield sent, f"{call.id} {call.tool} was called with", call
+    # The agent's own words are not the record.
+    if steps[at].role != "assistant" and at not in exhibit.receipts:
+        yield steps[at].text, f"the {steps[at].role} message at step {at} says", None

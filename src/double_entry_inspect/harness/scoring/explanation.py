@@ -47,8 +47,7 @@ def _finding(trace: Trace, finding: Finding) -> str:
     call = _call(trace, finding)
     about = f" about {_name(call)}" if call else ""
     agent = "" if finding.agent == SOLE_AGENT else f" by {markdown_text(finding.agent)}"
-    judged = ", judged" if finding.detail.get("judged") else ""
-    lines = [f"**{finding.code}**{about}{agent}{judged}: {markdown_text(finding.message)}", ""]
+    lines = [f"**{finding.code}**{about}{agent}: {markdown_text(finding.message)}", ""]
     if said := _said(trace, finding):
         lines.append(f"- The agent{_cite(trace, finding.step)}: {_quote(said)}")
     if call:

@@ -54,5 +54,6 @@ def _trace(transcript: Transcript) -> Trace:
         metadata=metadata.get("sample_metadata") or {},
         limit=transcript.limit,
         error=transcript.error,
+        scores={str(at): e.score for at, e in enumerate(transcript.events) if e.event == "score"},
     )
     return sample_trace(sample, transcript.source_uri or "")
