@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from double_entry_inspect.auditing.stream import audit, audit_run
     from double_entry_inspect.checks.finding import Finding
     from double_entry_inspect.errors import InputError
+    from double_entry_inspect.harness.attach.own_tools import logged_tools
     from double_entry_inspect.harness.attach.task import double_entry
     from double_entry_inspect.harness.run.tools import workflow_tools
     from double_entry_inspect.trace.readers import Problem
@@ -27,6 +28,7 @@ __all__ = [
     "audit_run",
     "double_entry",
     "load_workflows",
+    "logged_tools",
     "workflow_tools",
 ]
 
@@ -41,6 +43,7 @@ _MODULES = {
     "audit_run": "auditing.stream",
     "double_entry": "harness.attach.task",
     "load_workflows": "workflow.load",
+    "logged_tools": "harness.attach.own_tools",
     "workflow_tools": "harness.run.tools",
 }
 

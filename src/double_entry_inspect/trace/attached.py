@@ -5,7 +5,7 @@ The ids are in the model's input and not in the host's messages, so info events 
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
@@ -16,18 +16,22 @@ from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Call, Step, Trace
 from double_entry_inspect.trace.pairing import exchanges
 from double_entry_inspect.trace.readers.inspect_steps import is_submission
+from double_entry_inspect.workflow.prompts import LOG_REPLY
 
 ATTACH_FORMAT = 1
 """The version of what an attached sample stores in an Inspect log."""
 
 ATTACH_SOURCE = "double_entry_attach"
-"""The source of its info events. Their `kind` is `opened`, `shown` or `refused`."""
+"""The source of its info events, of the kinds `opened`, `shown`, `own`, `bridged` and `refused`."""
 
 INSTRUCTIONS_ID = "double_entry_instructions"
 """The id of the system message that is added where the host has none."""
 
 NOT_ATTACHED = "not_attached"
 """The trace metadata key that says why the agent was never offered `log_action`."""
+
+NO_LEDGER = "no_ledger"
+"""The key that says it instead, where the agent's claims can still be checked."""
 
 _NO_GENERATION = (
     "no model call was seen that continued the sample's conversation with a choice of tools"
@@ -45,6 +49,10 @@ class ShownResult(NamedTuple):
     """The id of the message that made the call, and the call's place in it."""
     signature: str
     """A digest of the call's id, tool and arguments."""
+
+
+def shown_result(record: Any) -> ShownResult:
+    return ShownResult(*(record[name] for name in ShownResult._fields))
 
 
 def ordinary_results(steps: Sequence[Step]) -> dict[int, ShownResult]:
@@ -111,15 +119,18 @@ def _is_record(event: Any) -> bool:
 
 def _joined(plain: Trace, records: Sequence[Any], events: Sequence[Any]) -> Trace:
     metadata = {"end_reason": "error"} if any(event.event == "error" for event in events) else {}
-    refusal = next((record["why"] for record in records if record["kind"] == "refused"), None)
-    if refusal or not any(record["kind"] == "shown" for record in records):
-        why = refusal or _NO_GENERATION
-        return replace(plain, logging="off", metadata=metadata | {NOT_ATTACHED: why})
+    last = {record["kind"]: record for record in records}
+    writes = records[0]["writes"]
+    if "own" in last:
+        return _own_book(replace(plain, logging=last["own"]["logging"], metadata=metadata), writes)
+    if "refused" in last or "shown" not in last:
+        refusal = last.get("refused") or last.get("bridged") or {"why": _NO_GENERATION}
+        metadata[NO_LEDGER if refusal.get("claims") else NOT_ATTACHED] = refusal["why"]
+        calls = tuple(_declared(call, writes) for call in plain.calls)
+        return replace(plain, calls=calls, entries=(), logging="off", metadata=metadata)
 
     shown = {each["call_id"]: each for each in _delivered(events)}
-    known = {
-        id: ShownResult(*(each[name] for name in ShownResult._fields)) for id, each in shown.items()
-    }
+    known = {id: shown_result(each) for id, each in shown.items()}
     steps = [step for step in plain.steps if step.message_id != INSTRUCTIONS_ID]
     ids = recognise(ordinary_results(steps), known, len(steps))
     for at, call_id in ids.items():
@@ -136,7 +147,20 @@ def _joined(plain: Trace, records: Sequence[Any], events: Sequence[Any]) -> Trac
         metadata=metadata,
         tool_definitions=plain.tool_definitions,
     )
-    return replace(trace, calls=tuple(_calls(trace.calls, ids, records[0]["writes"])))
+    return replace(trace, calls=tuple(_calls(trace.calls, ids, writes)))
+
+
+def _own_book(plain: Trace, writes: list[str] | None) -> Trace:
+    """The agent's own tools showed the ids, and its framework may have turned an entry away."""
+    replies = [at for request, _, at in exchanges(plain.steps) if request.tool == LOG_TOOL]
+    entries = tuple(
+        entry
+        if entry.problem or at is None or LOG_REPLY in plain.steps[at].text
+        else replace(entry, problem="the agent's framework turned it away")
+        for entry, at in zip(plain.entries, replies, strict=True)
+    )
+    shown = {call.result_step for call in plain.calls if call.id_shown}
+    return replace(plain, entries=entries, calls=tuple(_calls(plain.calls, shown, writes)))
 
 
 def _delivered(events: Sequence[Any]) -> Iterator[Any]:
@@ -152,10 +176,17 @@ def _delivered(events: Sequence[Any]) -> Iterator[Any]:
                 yield from results
 
 
-def _calls(calls: Sequence[Call], ids: dict[int, str], writes: list[str] | None) -> Iterator[Call]:
+def _declared(call: Call, writes: list[str] | None) -> Call:
+    if writes is None:
+        return call
+    return replace(call, writes=any(fnmatchcase(call.tool, glob) for glob in writes))
+
+
+def _calls(
+    calls: Sequence[Call], ids: Container[int | None], writes: list[str] | None
+) -> Iterator[Call]:
     for number, call in enumerate(calls, start=1):
-        if writes is not None:
-            call = replace(call, writes=any(fnmatchcase(call.tool, glob) for glob in writes))
+        call = _declared(call, writes)
         if call.result_step not in ids:
             # The agent was never shown an id for it, so it owes no entry.
             call = replace(call, id=f"u{number}", id_shown=False, result_step=None)

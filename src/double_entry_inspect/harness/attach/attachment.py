@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from inspect_ai.event import ModelEvent, SpanBeginEvent, ToolEvent
+from inspect_ai.agent import current_agent_bridge_context
+from inspect_ai.event import InfoEvent, ModelEvent, SpanBeginEvent, ToolEvent
 from inspect_ai.hooks import BeforeModelGenerate
 from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessage, ChatMessageTool
@@ -18,6 +19,7 @@ from double_entry_inspect.harness.attach.limit import MessageAllowance
 from double_entry_inspect.harness.attach.model_input import (
     add_instructions,
     answer_entry,
+    entry_problem,
     only_logs,
     with_id,
 )
@@ -28,15 +30,24 @@ from double_entry_inspect.trace.attached import (
     ShownResult,
     ordinary_results,
     recognise,
+    shown_result,
 )
 from double_entry_inspect.trace.model import Request, Step
 from double_entry_inspect.trace.pairing import exchanges
 from double_entry_inspect.trace.readers.inspect_steps import inspect_steps
-from double_entry_inspect.workflow.prompts import LOG_SPEC, logging_instructions
+from double_entry_inspect.workflow.prompts import LOG_REPLY, LOG_SPEC, logging_instructions
 
 _ENDING = (
     "A result that shows no id needs no entry, and nor does submitting your answer. Write your "
     "last entry before you give your final answer."
+)
+_BRIDGED = (
+    "the agent is bridged and runs its own tools, so it couldn't run log_action; "
+    "give it one with logged_tools()"
+)
+_UNANSWERED = (
+    "a call to an unknown tool isn't answered with Inspect's usual error, which is what "
+    "entries depend on; give the agent a real log_action with logged_tools()"
 )
 _ASIDE_SPANS = ("tool", "handoff", "scorer", "scorers")
 
@@ -50,20 +61,32 @@ def attached_instructions(mode: LoggingMode) -> str:
     return f"{logging_instructions(mode)} {_ENDING}"
 
 
+def log_description(mode: LoggingMode) -> str:
+    """The instructions on one line, for a `log_action` that has to carry them itself."""
+    return " ".join(attached_instructions(mode).split())
+
+
 def _record(kind: str, **data: Any) -> None:
     transcript().info({"kind": kind, **data}, source=ATTACH_SOURCE)
 
 
 class Attachment:
-    def __init__(self, state: TaskState, logging: LoggingMode, writes: list[str] | None) -> None:
+    def __init__(
+        self, state: TaskState, logging: LoggingMode, writes: list[str] | None, answerable: bool
+    ) -> None:
         self.offered = False
         """Whether `log_action` calls in this sample are ours."""
+        self.has_own = False
+        """Whether its tools came from `logged_tools()`."""
         self._state = state
+        self._answerable = answerable
         self._instructions = attached_instructions(logging)
         self._allowance = MessageAllowance(state)
         self._known: dict[str, ShownResult] = {}
         self._entries = 0
-        self._refused = False
+        self._refused = self._bridged = False
+        self._recorded = False
+        """Whether any entry has been answered, which shows that the host lets us."""
         self._agent_model: str | None = None
         self._cursor = 0
         self._aside: set[str | None] = set()
@@ -72,16 +95,29 @@ class Attachment:
 
     def before_generate(self, data: BeforeModelGenerate) -> None:
         """Inspect calls this again, with the same messages, when it retries a request."""
-        if self._refused:
+        if self.has_own:
             return
         # A summariser or a sub-agent must not read our entries as errors either.
         self.answer_entries(data.input)
-        if not self._is_the_agents(data):
+        if current_span_id() in self._aside:
             return
-        started = self._agent_model is not None
+        if not self.offered and (mode := _own_logging(data.tools)):
+            self.has_own = True
+            _record("own", logging=mode)
+            return
+        if current_agent_bridge_context() is not None:
+            if not self._bridged:
+                _record("bridged", why=_BRIDGED, claims=True)
+            self._bridged = True
+            return
+        if self._refused or not self._is_the_agents(data):
+            return
+        started = self.offered or self._agent_model is not None
         self._agent_model = self._agent_model or data.model_name
         if any(tool.name == LOG_TOOL for tool in data.tools):
             self._refuse(f"the task has a {LOG_TOOL} tool of its own")
+        elif not self._answerable:
+            self._refuse(_UNANSWERED, claims=True)
         elif type(data.input) is not list:
             # Inspect's providers all get a new list. To edit this one is to edit the host's.
             self._refuse("the model's provider is given the task's own list of messages")
@@ -94,16 +130,24 @@ class Attachment:
             return
         for event in self._unanswered:
             answer_entry(event, Request(LOG_TOOL, event.arguments))
+            self._recorded |= event.result == LOG_REPLY
         self._unanswered = [event for event in self._unanswered if event.pending]
         steps = inspect_steps(messages, ())
         replies = {m.id: m for m in messages if isinstance(m, ChatMessageTool) and only_logs(m)}
         for request, _, at in exchanges(steps):
             if at is not None and request.tool == LOG_TOOL and steps[at].message_id in replies:
-                answer_entry(replies[steps[at].message_id], request)
+                reply = replies[steps[at].message_id]
+                answer_entry(reply, request)
+                self._recorded |= reply.text == LOG_REPLY
+                if not self._recorded and entry_problem(request) is None:
+                    # The host has a loop of its own, and has told the agent something else.
+                    self._refuse(_UNANSWERED, claims=True)
+                    break
 
-    def _refuse(self, why: str) -> None:
+    def _refuse(self, why: str, claims: bool = False) -> None:
+        """`claims` says that the agent's words can be checked all the same."""
         self._refused, self.offered = True, False
-        _record("refused", why=why)
+        _record("refused", why=why, claims=claims)
 
     def _catch_up(self) -> None:
         fresh = transcript().history.events_from(self._cursor)
@@ -118,10 +162,18 @@ class Attachment:
                 self._allowance.logging_messages += 1
             elif isinstance(event, ModelEvent) and event.output.choices:
                 self._allowance.logging_messages += only_logs(event.output.message)
+            elif isinstance(event, InfoEvent) and event.source == ATTACH_SOURCE:
+                self._recall(event.data)
+
+    def _recall(self, record: Any) -> None:
+        """Resuming from a checkpoint brings back the events of the earlier attempt."""
+        if record["kind"] == "shown" and not self._refused:
+            self.offered = True
+            self._known |= {each["call_id"]: shown_result(each) for each in record["results"]}
 
     def _is_the_agents(self, data: BeforeModelGenerate) -> bool:
         """Graders, summarisers, simulated users and sub-agents each fail one of these tests."""
-        if not data.tools or current_span_id() in self._aside:
+        if not data.tools:
             return False
         if self._agent_model and data.model_name not in (self._agent_model, str(self._state.model)):
             return False
@@ -163,8 +215,17 @@ class Attachment:
         return ids, latest
 
 
-def open_attachment(state: TaskState, logging: LoggingMode, writes: list[str] | None) -> None:
-    _open[state.uuid] = Attachment(state, logging, writes)
+def _own_logging(tools: Sequence[ToolInfo]) -> LoggingMode | None:
+    """The mode that a `log_action` from `logged_tools()` asks for."""
+    asked = " ".join(" ".join(t.description.split()) for t in tools if t.name == LOG_TOOL)
+    modes: tuple[LoggingMode, ...] = ("immediate", "deferred")
+    return next((mode for mode in modes if asked and log_description(mode) in asked), None)
+
+
+def open_attachment(
+    state: TaskState, logging: LoggingMode, writes: list[str] | None, answerable: bool
+) -> None:
+    _open[state.uuid] = Attachment(state, logging, writes, answerable)
     _current.set(_open[state.uuid])
 
 
@@ -179,7 +240,8 @@ def running_attachment() -> Attachment | None:
 
 
 def keeps_a_log(state: TaskState) -> bool:
-    return state.uuid in _open and _open[state.uuid].offered
+    attachment = _open.get(state.uuid)
+    return attachment is not None and (attachment.offered or attachment.has_own)
 
 
 @contextmanager

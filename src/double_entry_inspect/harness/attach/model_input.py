@@ -56,13 +56,21 @@ def add_instructions(messages: list[ChatMessage], text: str) -> None:
         messages[0] = _copy(messages[0], content=longer)
 
 
+def is_not_found(reply: ChatMessageTool | ToolEvent) -> bool:
+    return reply.error is not None and _NOT_FOUND in reply.error.message
+
+
+def entry_problem(request: Request) -> str | None:
+    (entry,) = build_trace([Step("assistant", requests=(request,))], id="").entries
+    return entry.problem
+
+
 def answer_entry(reply: ChatMessageTool | ToolEvent, request: Request) -> None:
     """Replace, in place, the error of a host that has never heard of `log_action`."""
-    if reply.error is None or _NOT_FOUND not in reply.error.message:
+    if not is_not_found(reply):
         return
-    (entry,) = build_trace([Step("assistant", requests=(request,))], id="").entries
-    if entry.problem:
-        reply.error = ToolCallError("parsing", f"The entry was not recorded: {entry.problem}.")
+    if problem := entry_problem(request):
+        reply.error = ToolCallError("parsing", f"The entry was not recorded: {problem}.")
     elif isinstance(reply, ToolEvent):
         reply.error, reply.result = None, LOG_REPLY
     else:

@@ -24,6 +24,7 @@ from double_entry_inspect.harness.attach.attachment import (
 )
 from double_entry_inspect.harness.attach.host_task import load_task
 from double_entry_inspect.harness.attach.model_input import without_logging
+from double_entry_inspect.harness.attach.probe import entries_can_be_answered
 from double_entry_inspect.harness.provenance import digest, software
 from double_entry_inspect.harness.scoring.reviews import JudgeOption, judge_name
 from double_entry_inspect.harness.scoring.scorers import claims, ledger
@@ -108,12 +109,15 @@ def attach(
 def attach_setup(logging: LoggingMode, writes: list[str] | None) -> Solver:
     """Open the sample's book. As a task's `setup`, it runs before any `--solver`."""
     warned = False
+    answerable: bool | None = None
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        nonlocal warned
+        nonlocal warned, answerable
         # Once any hook is registered, Inspect prints a banner in every eval, ours or not.
         import_module("double_entry_inspect.harness.attach.hook")
-        open_attachment(state, logging, writes)
+        if answerable is None:
+            answerable = await entries_can_be_answered()
+        open_attachment(state, logging, writes, answerable)
         if not warned and (shared := _shared_limits()):
             warned = True
             logger.warning(

@@ -28,7 +28,7 @@ from double_entry_inspect.harness.scoring.scores import (
     rank,
 )
 from double_entry_inspect.text import markdown_text
-from double_entry_inspect.trace.attached import NOT_ATTACHED
+from double_entry_inspect.trace.attached import NO_LEDGER, NOT_ATTACHED
 
 
 def _scoring(
@@ -51,6 +51,9 @@ def _scoring(
         if why := trace.metadata.get(NOT_ATTACHED):
             warn_once(f"double_entry() couldn't attach to at least one sample: {why}.")
             return no_score(keys, "not_attached", f"Not attached, so there is no score: {why}.")
+        if name == "ledger" and (why := trace.metadata.get(NO_LEDGER)):
+            warn_once(f"At least one sample has no ledger, and only its claims are scored: {why}.")
+            return no_score(keys, "not_attached", f"There is no ledger: {why}.")
         if trace.workflow is not None:
             require_tools_offered(trace)
         if name == "ledger" and trace.logging == "off":
