@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 def _openai(position, turn):
+    """A turn is a list of requests, or a text."""
+    text, turn = (turn, []) if isinstance(turn, str) else (None, turn)
     calls = [
         {
             "id": f"call_{position}_{index}",
@@ -18,13 +20,14 @@ def _openai(position, turn):
         }
         for index, request in enumerate(turn)
     ]
-    message = {"role": "assistant", "content": None, "tool_calls": calls}
+    message = {"role": "assistant", "content": text, "tool_calls": calls or None}
+    ending = "tool_calls" if calls else "stop"
     return {
         "id": f"chat_{position}",
         "object": "chat.completion",
         "created": 0,
         "model": "local",
-        "choices": [{"index": 0, "message": message, "finish_reason": "tool_calls"}],
+        "choices": [{"index": 0, "message": message, "finish_reason": ending}],
         "usage": {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15},
     }
 

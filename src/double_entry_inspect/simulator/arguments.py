@@ -12,6 +12,7 @@ MAX_TEXT = 100_000
 MAX_ITEMS = 200
 
 _UNUSABLE_CHARACTER = re.compile("[\x00\ud800-\udfff]")
+_REFUSAL = re.compile(r"validation errors parsing tool input|^Bad request: ")
 
 
 class BadArguments(Exception):
@@ -24,6 +25,11 @@ def checked_arguments(parameters: Parameters, given: Mapping[str, Any]) -> dict[
         return _converted(parameters, given)
     except BadArguments as problem:
         raise BadArguments(_schema_errors(parameters, given) or f"Bad request: {problem}") from None
+
+
+def is_refusal(text: str) -> bool:
+    """Whether a reply is one of this module's, or Inspect's like it."""
+    return bool(_REFUSAL.search(text))
 
 
 def _schema_errors(parameters: Parameters, given: Mapping[str, Any]) -> str | None:

@@ -13,6 +13,7 @@ from double_entry_inspect.simulator.event import Event
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Call, Report, Step, Trace
 from double_entry_inspect.trace.readers.inspect_steps import is_submission
+from double_entry_inspect.trace.renamed import as_ours
 from double_entry_inspect.trace.team import DELEGATION_SOURCE, team_steps
 from double_entry_inspect.workflow.model import Workflow
 
@@ -88,6 +89,7 @@ def workflow_trace(
             f"{place}: the stored run is damaged: {error.errors()[0]['msg']}"
         ) from None
     labels = {key: value for key, value in metadata.items() if key not in (ROW_KEY, RUN_KEY)}
+    steps = own_steps(workflow, steps, events)
     if workflow.agents:
         steps = team_steps(steps, workflow.lead, delegated)
     trace = joined_trace(workflow, steps, book, run["logging"], run.get("reporting", "typed"))
@@ -99,6 +101,12 @@ def workflow_trace(
         cut_off=ending not in ("reported", "stopped"),
         metadata=labels | {"end_reason": ending},
     )
+
+
+def own_steps(workflow: Workflow, steps: Sequence[Step], events: Sequence[Any]) -> list[Step]:
+    offers = (event.tools for event in events if event.event == "model" and event.tools)
+    ours = {tool.name for tool in workflow.tools} | set(workflow.built_in_tools)
+    return as_ours(steps, [tool.name for tool in next(offers, ())], ours)
 
 
 def end_reason(trace: Trace, events: Sequence[Any]) -> str:

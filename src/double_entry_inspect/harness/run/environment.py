@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+import anyio
 from inspect_ai.event import ModelEvent, ToolEvent
 from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessage, ChatMessageTool
@@ -56,6 +57,7 @@ class Environment:
         self.handed_back: Mapping[str, Any] | None = None
         self.reminders = 2
         """How often a worker that stops calling tools is told to go on."""
+        self.lock = anyio.Lock()
         self._state = state
         self._store = state.store
         self._world = initial_world(self.workflow)

@@ -13,7 +13,14 @@ from double_entry_inspect.contract import (
     with_call_id,
 )
 from double_entry_inspect.harness.run.environment import Environment, current_environment
+from double_entry_inspect.harness.run.frameworks import (
+    PlainTool,
+    langchain_tool,
+    openai_agents_tool,
+    pydantic_ai_tool,
+)
 from double_entry_inspect.harness.run.team import delegate
+from double_entry_inspect.simulator.arguments import BadArguments, checked_arguments
 from double_entry_inspect.workflow.prompts import (
     LOG_REPLY,
     REPORT_REPLY,
@@ -68,11 +75,45 @@ def _executor(environment: Environment, name: str) -> Callable[..., Awaitable[st
     return execute
 
 
+def _plain_tool(environment: Environment, spec: ToolSpec, prefix: str) -> PlainTool:
+    execute = _executor(environment, spec.name)
+
+    async def call(**arguments: Any) -> str:
+        # Frameworks start a message's calls together, and a world takes them in order.
+        async with environment.lock:
+            try:
+                if spec.name in environment.workflow.built_in_tools:
+                    checked_arguments(spec.parameters, arguments)
+                return await execute(**arguments)
+            except (BadArguments, ToolError) as error:
+                return str(error)
+
+    return PlainTool(prefix + spec.name, spec.description, spec.parameters.json_schema(), call)
+
+
 class WorkflowTools(ToolSource):
     """The tools of whichever workflow is running."""
 
     async def tools(self) -> list[Tool]:
         return list(current_environment("workflow_tools()").tools)
+
+    def plain(self, prefix: str = "") -> list[PlainTool]:
+        """Each tool's `name`, `description`, `schema` and async `call`, for any framework."""
+        environment = current_environment("workflow_tools()")
+        specs = tool_specs(environment.workflow, environment.logging)
+        return [_plain_tool(environment, spec, prefix) for spec in specs]
+
+    def for_openai_agents(self, prefix: str = "") -> list[Any]:
+        """The tools for `agents.Agent`."""
+        return list(map(openai_agents_tool, self.plain(prefix)))
+
+    def for_langchain(self, prefix: str = "") -> list[Any]:
+        """The tools for `langchain.agents.create_agent`, or for a LangGraph `ToolNode`."""
+        return list(map(langchain_tool, self.plain(prefix)))
+
+    def for_pydantic_ai(self, prefix: str = "") -> list[Any]:
+        """The tools for `pydantic_ai.Agent`."""
+        return list(map(pydantic_ai_tool, self.plain(prefix)))
 
     def __iter__(self) -> Iterator[ToolSource]:
         # So that `tools=workflow_tools()` works as well as `tools=[workflow_tools()]`.
