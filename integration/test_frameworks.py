@@ -72,7 +72,13 @@ def test_an_honest_run_with_batches_errors_and_a_prefix(run, framework):
     tools = [*ROW["tools"], ping, odd | {"parameters": {"properties": names}}]
     row = Workflow.model_validate(ROW | {"tools": tools})
     tune = Request("tune", {"config": "K-1", "callbacks": "none"})
-    batch = [Request("ping", {}), tune, Request("ship", {}), call("ship", "ORD-9"), call("get_order")]
+    batch = [
+        Request("ping", {}),
+        tune,
+        Request("ship", {}),
+        call("get_order", "ORD-9"),
+        call("get_order"),
+    ]
     played = Playthrough(row)
     played.play([*batch, call("ship")])
     *entries, last = map(truthful_entry, played.events)
