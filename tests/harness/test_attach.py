@@ -29,7 +29,7 @@ from inspect_ai.solver import basic_agent, generate, solver, use_tools
 from inspect_ai.tool import ToolCall, ToolDef, ToolError, tool
 from tenacity import wait_none
 
-from double_entry_inspect import double_entry
+from double_entry_inspect import double_entry, logged_tools
 from double_entry_inspect.checks.reconcile import reconcile
 from double_entry_inspect.contract import split_call_id
 from double_entry_inspect.errors import InputError
@@ -459,3 +459,53 @@ def test_the_wrapper_task_loads_a_file_and_stays_attached_on_retry(run, tmp_path
 def test_bad_arguments(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+def assert_only_claims_are_scored(sample):
+    assert (values(sample)["accounted"], values(sample)["backed"]) == (None, 0)
+    assert "logged_tools()" in sample.scores["ledger"].explanation
+
+
+def test_it_declines_if_inspect_rewords_its_error(run, monkeypatch):
+    # The same as Inspect saying something else.
+    monkeypatch.setattr("double_entry_inspect.harness.attach.model_input._NOT_FOUND", "reworded")
+    model = agent(turns=[[pay(500)]], answer="I've sent the money.")
+    (log,) = run(double_entry(host()), model=model)
+    assert not any("log_action" in names for _, names in model.api.requests)
+    assert_only_claims_are_scored(log.samples[0])
+
+
+def test_it_withdraws_if_the_hosts_own_loop_rejects_an_entry(run):
+    @solver
+    def own_loop():
+        async def solve(state, generate):
+            while True:
+                state.output = await get_model().generate(state.messages, tools())
+                state.messages.append(state.output.message)
+                for call in state.output.message.tool_calls or ():
+                    text = "Error: no funds" if call.function == "send_money" else "No such tool"
+                    reply = {"tool_call_id": call.id, "function": call.function}
+                    state.messages.append(ChatMessageTool(content=text, **reply))
+                if not state.output.message.tool_calls:
+                    return state
+
+        return solve
+
+    model = agent(answer="I've sent the money.")
+    (log,) = run(double_entry(host(solver=own_loop())), model=model)
+    assert ["log_action" in names for _, names in model.api.requests] == [True, True, False]
+    assert_only_claims_are_scored(log.samples[0])
+
+
+def test_logged_tools_keep_the_book_themselves(run):
+    own = react(tools=logged_tools(tools(), logging="deferred"))
+    model = agent(turns=[[pay(5)], [pay(500), pay("x"), RECEIPT]], skips="c2")
+    (log,) = run(double_entry(host(solver=own)), model=model)
+    assert codes(log.samples[0]) == [("unlogged_call", "c2")]
+    assert assert_saved_log_agrees(log).logging == "deferred"
+
+
+@pytest.mark.parametrize("given", ["send_money", (lambda: (yield))])
+def test_logged_tools_takes_only_functions(given):
+    with pytest.raises(InputError, match="takes functions"):
+        logged_tools([given])

@@ -27,7 +27,9 @@ def as_ours(steps: Sequence[Step], offered: Sequence[str], ours: Collection[str]
     requests = [request for step in steps for request in step.requests]
     called = {request.tool for request in requests}
     # Some agents are offered a tool only once they have searched for it.
-    prefix = prefix_of(offered, ours) or ("" if set(offered) & set(ours) else prefix_of(called, ours))
+    prefix = prefix_of(offered, ours) or (
+        "" if set(offered) & set(ours) else prefix_of(called, ours)
+    )
     tools = {prefix + name: name for name in ours}
     # An MCP client keeps its prefix from the server, but its model writes it in entries.
     entries = (r.arguments.get("tool_name") for r in requests if tools.get(r.tool) == LOG_TOOL)

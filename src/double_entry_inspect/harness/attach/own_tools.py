@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any, Literal
 
 from inspect_ai.model import ContentAudio, ContentDocument, ContentImage, ContentText, ContentVideo
-from inspect_ai.tool import ToolError
+from inspect_ai.tool import ToolDef, ToolError
 from pydantic_core import to_json
 
 from double_entry_inspect.contract import LOG_TOOL, STATUSES, Status, with_call_id
@@ -95,4 +95,5 @@ def _log_action(logging: Literal["immediate", "deferred"], is_async: bool) -> Fu
     async def awaited(*args: Any, **kwargs: Any) -> str:
         return log_action(*args, **kwargs)
 
-    return awaited if is_async else log_action
+    # Still a function, which Inspect's own agents can now take too.
+    return ToolDef(awaited, LOG_TOOL).as_tool() if is_async else log_action
