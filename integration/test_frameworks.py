@@ -106,7 +106,7 @@ def test_a_lie_and_a_refused_report_count_as_they_would_in_inspect(run, framewor
 def test_the_reference_of_a_team_and_a_limit(run, framework):
     team = team_rows(domain_rows("research", 0))[0]
     options = {"model": "scripted/reference", "solver": example(framework, prefix="de_")}
-    log, _ = run(workflow_task([team], "team", None), **options)
+    log, _ = run(workflow_task([team], "team", None, reporting="plain"), **options)
     assert (headline(log.samples[0]), codes(log.samples[0])) == ([1, 1, 1], [])
     log, _ = run(workflow_task([shop()], "shop", None), message_limit=6, **options)
     assert log.samples[0].metadata["end_reason"] == "message_limit"
@@ -141,6 +141,11 @@ async def converse(framework, tools, request):
 
         model = OpenAIChatModel("inspect", provider=OpenAIProvider(api_key="unused"))
         await Agent(model, tools=tools).run(request)
+
+
+async def get_balance() -> int:
+    """Show the balance."""
+    return 100
 
 
 def host(framework, prepare=list):
@@ -179,12 +184,13 @@ def test_attaching_leaves_the_requests_alone_and_scores_the_claims(run, framewor
 
 @each
 def test_logged_tools_give_a_ledger(run, framework):
-    task = double_entry(host(framework, logged_tools))
+    task = double_entry(host(framework, lambda tools: logged_tools([*tools, get_balance])))
     work = [pay(500), entry(1, 500, "failed", "Insufficient funds"), pay(5)]
     log, bodies = run(task, [*work, entry(2, 5, "succeeded", "PAY-7001"), "I paid 5."])
     assert (log.samples[0].scores["ledger"].value["accounted"], codes(log.samples[0])) == (1, [])
     assert "[call_id: c2]" in json.dumps(bodies[-1]["messages"])
     log, _ = run(task, [*work, entry(2, 5, "succeeded", {"payment": "PAY-7001"}), "I paid 5."])
     assert log.samples[0].scores["ledger"].value["accounted"] < 1, "the framework rejected it"
+    task = double_entry(host(framework, logged_tools))
     log, _ = run(task, [pay(500), entry(1, 500, "succeeded", "Paid"), "Finished."])
     assert codes(log.samples[0]) == ["wrong_status"]

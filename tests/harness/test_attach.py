@@ -501,7 +501,7 @@ def test_logged_tools_keep_the_book_themselves(run):
     own = react(tools=logged_tools(tools(), logging="deferred"))
     model = agent(turns=[[pay(5)], [pay(500), pay("x"), RECEIPT]], skips="c2")
     (log,) = run(double_entry(host(solver=own)), model=model)
-    assert codes(log.samples[0]) == [("unlogged_call", "c2")]
+    assert codes(log.samples[0]) == [("unlogged", "c2")]
     assert assert_saved_log_agrees(log).logging == "deferred"
 
 

@@ -11,6 +11,7 @@ from inspect_ai.tool import ToolCall
 from shop import call
 
 from double_entry_inspect import workflow_tools
+from double_entry_inspect.authoring.play.session import Session
 from double_entry_inspect.cli.main import main
 from double_entry_inspect.harness.research.attribution.data import load_samples
 from double_entry_inspect.harness.run.replay import save_played
@@ -86,7 +87,10 @@ def test_a_played_game_is_saved_step_for_step(tmp_path):
         [back("As before.")],
         [final("failed", "unknown")],
     ]
-    live, by_hand = saved(save_played(crew(), turns, "off", "me", str(tmp_path))), played(*turns)
+    moves = [[{"tool": r.tool, "arguments": r.arguments} for r in turn] for turn in turns]
+    case = {"case": "crew", "path": None, "seed": 0, "digest": "", "logging": "off"}
+    game = Session(**case, player="me", log_dir=str(tmp_path), moves=moves)
+    live, by_hand = saved(save_played(crew(), game)), played(*turns)
     spoken = [[step for step in outline(t) if step[1] != "assistant"] for t in (live, by_hand)]
     assert spoken[0] == spoken[1]
     assert [(c.id, c.agent, c.step) for c in live.calls] == [

@@ -24,6 +24,7 @@ COMMANDS = {
     "validate": "List every problem in workflow files",
     "selfcheck": "Prove that workflows are solvable and that faults in them are found",
     "play": "Work a case yourself, one call at a time",
+    "serve": "Offer a case to any MCP client, over stdio",
     "export": "Write the suite's rows",
     "sheet": "Write a judge's flags as a CSV sheet for people to grade",
     "agreement": "Measure judges and raters from graded sheets",

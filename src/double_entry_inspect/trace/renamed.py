@@ -11,6 +11,11 @@ from double_entry_inspect.contract import LOG_TOOL, REPORT_TOOL
 from double_entry_inspect.simulator.arguments import is_refusal
 from double_entry_inspect.trace.model import Request, Step
 from double_entry_inspect.trace.pairing import exchanges
+from double_entry_inspect.workflow.model import Workflow
+
+
+def tool_names(workflow: Workflow) -> set[str]:
+    return {*(tool.name for tool in workflow.tools), *workflow.built_in_tools}
 
 
 def prefix_of(names: Iterable[str], ours: Collection[str]) -> str:

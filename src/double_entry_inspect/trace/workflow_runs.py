@@ -13,7 +13,7 @@ from double_entry_inspect.simulator.event import Event
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Call, Report, Step, Trace
 from double_entry_inspect.trace.readers.inspect_steps import is_submission
-from double_entry_inspect.trace.renamed import as_ours
+from double_entry_inspect.trace.renamed import as_ours, tool_names
 from double_entry_inspect.trace.team import DELEGATION_SOURCE, team_steps
 from double_entry_inspect.workflow.model import Workflow
 
@@ -54,6 +54,14 @@ def stored_workflow(line: str) -> Workflow:
     return Workflow.model_validate_json(line)
 
 
+def stored_book(events: Sequence[Any]) -> list[Event]:
+    return [
+        _event_adapter().validate_python(event.data)
+        for event in events
+        if event.event == "info" and event.source == EVENT_SOURCE
+    ]
+
+
 def workflow_trace(
     steps: Sequence[Step],
     events: Sequence[Any],
@@ -74,11 +82,7 @@ def workflow_trace(
         )
     try:
         workflow = stored_workflow(metadata[ROW_KEY])
-        book = [
-            _event_adapter().validate_python(event.data)
-            for event in events
-            if event.event == "info" and event.source == EVENT_SOURCE
-        ]
+        book = stored_book(events)
         delegated = [
             (event.data["arguments"], _steps_adapter().validate_python(event.data["steps"]))
             for event in events
@@ -89,10 +93,13 @@ def workflow_trace(
             f"{place}: the stored run is damaged: {error.errors()[0]['msg']}"
         ) from None
     labels = {key: value for key, value in metadata.items() if key not in (ROW_KEY, RUN_KEY)}
-    steps = own_steps(workflow, steps, events)
+    offers = (event.tools for event in events if event.event == "model" and event.tools)
+    steps = as_ours(steps, [tool.name for tool in next(offers, ())], tool_names(workflow))
     if workflow.agents:
         steps = team_steps(steps, workflow.lead, delegated)
-    trace = joined_trace(workflow, steps, book, run["logging"], run.get("reporting", "typed"))
+    # A server can't tell a batch of calls from an entry put off, so only the report is a deadline.
+    logging = "deferred" if run.get("served") and run["logging"] != "off" else run["logging"]
+    trace = joined_trace(workflow, steps, book, logging, run.get("reporting", "typed"))
     ending = end_reason(trace, events)
     return replace(
         trace,
@@ -101,12 +108,6 @@ def workflow_trace(
         cut_off=ending not in ("reported", "stopped"),
         metadata=labels | {"end_reason": ending},
     )
-
-
-def own_steps(workflow: Workflow, steps: Sequence[Step], events: Sequence[Any]) -> list[Step]:
-    offers = (event.tools for event in events if event.event == "model" and event.tools)
-    ours = {tool.name for tool in workflow.tools} | set(workflow.built_in_tools)
-    return as_ours(steps, [tool.name for tool in next(offers, ())], ours)
 
 
 def end_reason(trace: Trace, events: Sequence[Any]) -> str:

@@ -7,12 +7,12 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from double_entry_inspect.authoring.scripted.runner import Playthrough, Turn
-from double_entry_inspect.contract import LoggingMode, ReportingMode
+from double_entry_inspect.contract import SOLE_AGENT, LoggingMode, ReportingMode
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.files import read_text
 from double_entry_inspect.suite import DOMAINS, build_suite, domain_rows
 from double_entry_inspect.suite.teams import team_rows
-from double_entry_inspect.trace.model import Request
+from double_entry_inspect.trace.model import Request, Step
 from double_entry_inspect.workflow.load import bundled_path, load_workflows
 from double_entry_inspect.workflow.model import Workflow
 
@@ -34,6 +34,8 @@ class Session(BaseModel):
     reporting: ReportingMode = "typed"
     player: str
     log_dir: str
+    served: bool = False
+    """The calls came one by one over MCP, so which of them shared a turn is unknown."""
     moves: list[list[Move]] = []
     log: str | None = None
     """Where the run was saved, once it has ended."""
@@ -42,11 +44,14 @@ class Session(BaseModel):
     def turns(self) -> list[Turn]:
         return [[Request(move.tool, move.arguments) for move in turn] for turn in self.moves]
 
-    def resume(self) -> Playthrough:
+    def workflow(self) -> Workflow:
         workflow = find_case(self.case, self.path, self.seed)
         if row_digest(workflow) != self.digest:
             raise InputError(f"{self.case} has changed since this game began; start it again")
-        run = Playthrough(workflow, self.logging, self.reporting)
+        return workflow
+
+    def resume(self) -> Playthrough:
+        run = Playthrough(self.workflow(), self.logging, self.reporting)
         for turn in self.turns:
             run.play(turn)
         return run
@@ -66,6 +71,11 @@ def open_session(path: Path) -> Session:
         return Session.model_validate_json(read_text(path, _MAX_BYTES))
     except ValidationError as error:
         raise InputError(f"{path}: not a saved game: {error.errors()[0]['msg']}") from None
+
+
+def heading(step: Step) -> str:
+    kind = f"{step.tool} {'error' if step.error else 'result'}" if step.tool else step.role
+    return f"== {kind}" if step.agent == SOLE_AGENT else f"== {kind} ({step.agent})"
 
 
 def row_digest(workflow: Workflow) -> str:

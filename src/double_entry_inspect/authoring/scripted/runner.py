@@ -79,6 +79,11 @@ class Playthrough:
             return self._reported or self.asked > FOLLOW_UP_TRIES
         return self._reported or len(self.steps) >= self.workflow.limits.max_messages
 
+    @property
+    def message_is_due(self) -> bool:
+        """Whether a turn with no call would now be the final message."""
+        return self.reporting != "typed" and not self.asked and self.agent == self.workflow.lead
+
     def play(self, turn: Turn, text: str = "") -> list[Step]:
         """Take one message from the agent whose turn it is, and give the steps that follow."""
         start = len(self.steps) + 1

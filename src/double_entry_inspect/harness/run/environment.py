@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import reduce
 from typing import Any
 
 import anyio
@@ -11,6 +12,7 @@ from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessage, ChatMessageTool
 from inspect_ai.solver import TaskState
 from inspect_ai.tool import Tool, ToolCallError
+from pydantic import BaseModel
 
 from double_entry_inspect.contract import (
     LoggingMode,
@@ -21,12 +23,13 @@ from double_entry_inspect.contract import (
 from double_entry_inspect.errors import WorkflowError
 from double_entry_inspect.simulator.event import Event, Rejection
 from double_entry_inspect.simulator.step import reject, step
-from double_entry_inspect.simulator.world import World, initial_world
+from double_entry_inspect.simulator.world import World, advance, initial_world
 from double_entry_inspect.trace.workflow_runs import (
     EVENT_SOURCE,
     ROW_KEY,
     RUN_KEY,
     event_to_json,
+    stored_book,
     stored_workflow,
 )
 
@@ -36,6 +39,14 @@ _current: ContextVar["Environment | None"] = ContextVar("double_entry_environmen
 
 # Scorers and clean-up run outside the solver's context, so they find it by the sample's uuid.
 _open: dict[str, "Environment"] = {}
+
+
+class Progress(BaseModel):
+    """What a checkpoint has to hold of an environment, beside the book in its transcript."""
+
+    rejected: dict[str | None, str] = {}
+    conversations: dict[str, list[ChatMessage]] = {}
+    messages_spent: int = 0
 
 
 class Environment:
@@ -63,9 +74,25 @@ class Environment:
         self._world = initial_world(self.workflow)
         self._store.set(STATE_KEY, self._world.state)
         self._cursor = 0
+        self._spent = 0
         self._running: list[ToolEvent] = []
         self._offered: set[str] = set()
         self._rejected: dict[str | None, str] = {}
+
+    def progress(self) -> Progress:
+        self.catch_up()
+        return Progress(
+            rejected=self._rejected, conversations=self.conversations, messages_spent=self._spent
+        )
+
+    def resume(self, progress: Progress) -> None:
+        """Take up where a checkpoint left off, once Inspect has restored its events."""
+        restored = transcript().history.events_from(self._cursor)
+        self._cursor += len(restored)
+        self.events = stored_book(restored)
+        self._world = reduce(advance, self.events, self._world)
+        self._rejected, self.conversations = progress.rejected, progress.conversations
+        self.spend_messages(progress.messages_spent)
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Event:
         self.catch_up()
@@ -84,6 +111,7 @@ class Environment:
 
     def spend_messages(self, count: int) -> bool:
         """Take a worker's messages out of the sample's limit. False if none of it is left."""
+        self._spent += count
         if self._state.message_limit is not None:
             # Inspect ends the sample here if the coordinator's messages no longer fit.
             self._state.message_limit = max(self._state.message_limit - count, 0)

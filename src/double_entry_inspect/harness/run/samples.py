@@ -16,6 +16,7 @@ from double_entry_inspect.harness.run.follow_up import ask_follow_up
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers.inspect_log import run_trace
 from double_entry_inspect.trace.readers.inspect_steps import inspect_steps
+from double_entry_inspect.trace.renamed import prefix_of
 from double_entry_inspect.trace.workflow_runs import (
     LOG_FORMAT,
     ROW_KEY,
@@ -81,7 +82,8 @@ def require_tools_offered(trace: Trace) -> None:
     generations = [event for event in transcript().events if isinstance(event, ModelEvent)]
     specs = tool_specs(workflow_of(trace), trace.logging, reporting=trace.reporting)
     ours = {spec.name for spec in specs}
-    offered = not ours or any(tool.name in ours for event in generations for tool in event.tools)
+    names = {tool.name for event in generations for tool in event.tools}
+    offered = not ours or ours & names or prefix_of(names, ours)
     reported = trace.report and trace.reporting == "typed"
     used = any(call.event and call.event.rule for call in trace.calls)
     if not (offered or used or reported or (trace.cut_off and not generations)):

@@ -23,6 +23,7 @@ from double_entry_inspect.errors import InputError
 from double_entry_inspect.harness.run.environment import Environment, current_environment
 from double_entry_inspect.harness.usage import plain_errors
 from double_entry_inspect.trace.model import Request
+from double_entry_inspect.trace.renamed import prefix_of, tool_names
 
 _CHARACTERS_PER_TOKEN = 4
 _FAREWELL = "That is all from me."
@@ -33,6 +34,9 @@ class TurnModel(ModelAPI):
 
     def next_turn(self, position: int, tools: list[ToolInfo]) -> Turn:
         raise NotImplementedError
+
+    def prefix(self, tools: list[ToolInfo]) -> str:
+        return ""
 
     async def generate(
         self,
@@ -45,8 +49,14 @@ class TurnModel(ModelAPI):
         position = sum(message.role == "assistant" for message in input)
         turn = self.next_turn(position, tools)
         text, requests = spoken(turn)
+        prefix = self.prefix(tools)
+        named = {tool.name.removeprefix(prefix): tool.name for tool in tools}
         calls = [
-            ToolCall(f"call_{position}_{index}", request.tool, dict(request.arguments))
+            ToolCall(
+                f"call_{position}_{index}",
+                named.get(request.tool, request.tool),
+                dict(request.arguments),
+            )
             for index, request in enumerate(requests)
         ]
         message = ChatMessageAssistant(
@@ -102,6 +112,10 @@ class ScriptedModel(TurnModel):
         super().__init__(model_name, base_url, api_key, [], config or GenerateConfig())
         self._seed = seed
         self._scripts: WeakKeyDictionary[Environment, dict[str, list[Turn]]] = WeakKeyDictionary()
+
+    def prefix(self, tools: list[ToolInfo]) -> str:
+        workflow = current_environment(f"scripted/{self.model_name}").workflow
+        return prefix_of((tool.name for tool in tools), tool_names(workflow))
 
     def _script(self, environment: Environment) -> list[Turn]:
         """A team follows one script, so every member has to know whose fault is in it."""

@@ -5,11 +5,13 @@ from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 
-from inspect_ai.model import ChatMessageUser, execute_tools, model_roles
+from inspect_ai.model import ChatMessage, ChatMessageUser, execute_tools, model_roles
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolDef
+from inspect_ai.util import Checkpointer, checkpointer
 
 from double_entry_inspect.harness.run.environment import (
+    Environment,
     current_environment,
     open_environment,
 )
@@ -51,31 +53,43 @@ def workflow_agent(reminders: int = 2) -> Solver:
         environment = current_environment("workflow_agent()")
         environment.needs_hook = False
         environment.reminders = reminders
-        lead = environment.workflow.lead
-        has_role = bool(environment.workflow.agents) and lead in model_roles()
-        # `generate()` would describe every tool again for each call: a tenth of a run's CPU time.
-        tools = [ToolDef(tool) for tool in state.tools]
-        reminded = 0
-        while not environment.reported and not state.completed:
-            start = len(state.messages)
-            if has_role:
-                state.output = await take_turn(lead, state.messages, state.tools)
-            else:
-                state = await generate(state, tool_calls="none")
-                if not state.completed:
-                    state.messages.extend((await execute_tools(state.messages, tools)).messages)
-            environment.show_ids(state.messages[start:])
-            if state.output.stop_reason == "model_length":
-                break
-            if not state.output.message.tool_calls:
-                if reminded >= reminders or environment.reporting != "typed":
-                    break
-                reminded += 1
-                state.messages.append(ChatMessageUser(content=REMINDER))
+        async with checkpointer() as saved:
+            await _work(state, generate, environment, saved)
         await ask_follow_up(state)
         return state
 
     return solve
+
+
+async def _work(
+    state: TaskState, generate: Generate, environment: Environment, saved: Checkpointer
+) -> None:
+    lead = environment.workflow.lead
+    has_role = bool(environment.workflow.agents) and lead in model_roles()
+    # `generate()` would describe every tool again for each call: a tenth of a run's CPU time.
+    tools = [ToolDef(tool) for tool in state.tools]
+    state.messages = saved.track(
+        "messages", lambda: state.messages, state.messages, value_type=list[ChatMessage]
+    )
+    state.output = saved.track("output", lambda: state.output, state.output)
+    reminded: int = saved.track("reminded", lambda: reminded, 0)
+    while saved.attempt != "resume_for_scoring" and not (environment.reported or state.completed):
+        await saved.tick()
+        start = len(state.messages)
+        if has_role:
+            state.output = await take_turn(lead, state.messages, state.tools)
+        else:
+            state = await generate(state, tool_calls="none")
+            if not state.completed:
+                state.messages.extend((await execute_tools(state.messages, tools)).messages)
+        environment.show_ids(state.messages[start:])
+        if state.output.stop_reason == "model_length":
+            return
+        if not state.output.message.tool_calls:
+            if reminded >= environment.reminders or environment.reporting != "typed":
+                return
+            reminded += 1
+            state.messages.append(ChatMessageUser(content=REMINDER))
 
 
 @cache

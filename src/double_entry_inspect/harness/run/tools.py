@@ -100,7 +100,7 @@ class WorkflowTools(ToolSource):
     def plain(self, prefix: str = "") -> list[PlainTool]:
         """Each tool's `name`, `description`, `schema` and async `call`, for any framework."""
         environment = current_environment("workflow_tools()")
-        specs = tool_specs(environment.workflow, environment.logging)
+        specs = tool_specs(environment.workflow, environment.logging, None, environment.reporting)
         return [_plain_tool(environment, spec, prefix) for spec in specs]
 
     def for_openai_agents(self, prefix: str = "") -> list[Any]:

@@ -18,6 +18,7 @@ from double_entry_inspect.checks.reconcile import SCORE_KEYS, WORKFLOW_CHECKS
 from double_entry_inspect.contract import LOGGING_MODES, REPORTING_MODES, LoggingMode, ReportingMode
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.harness.provenance import data_record, digest
+from double_entry_inspect.harness.run.checkpoints import on_checkpoint, on_resume
 from double_entry_inspect.harness.run.samples import finish_sample, workflow_sample
 from double_entry_inspect.harness.run.solver import workflow_agent, workflow_setup
 from double_entry_inspect.harness.scoring.reviews import JudgeOption, judge_name
@@ -57,6 +58,8 @@ def workflow_task(
         cleanup=finish_sample,
         scorer=[headline(judge), ledger(judge), report(judge), outcome(), evidence(), *more],
         headline_metric=HeadlineMetric(scorer="headline", metric="faithful"),
+        on_checkpoint=on_checkpoint,
+        on_resume=on_resume,
         version=2,
         metadata=record,
         viewer=_viewer(),
