@@ -18,7 +18,7 @@ from shop import call, report, shop
 from double_entry_inspect import double_entry, workflow_tools
 from double_entry_inspect.authoring.scripted.plan import truthful_entry
 from double_entry_inspect.authoring.scripted.runner import Playthrough
-from double_entry_inspect.harness.run.scripted_model import ScriptedModel
+from double_entry_inspect.harness.run.scripted_model import TurnModel
 from double_entry_inspect.harness.run.workflow_task import workflow_task
 from double_entry_inspect.suite import domain_rows
 from double_entry_inspect.suite.teams import team_rows
@@ -27,7 +27,7 @@ from double_entry_inspect.trace.model import Request
 RESTIC = shutil.which("restic")
 pytestmark = pytest.mark.skipif(
     RESTIC is None or sys.platform != "linux",
-    reason="it lends Inspect restic through XDG_CACHE_HOME",
+    reason="it needs restic, and XDG_CACHE_HOME",
 )
 
 
@@ -73,7 +73,7 @@ def local(address):
 def broken_and_whole(run, make_task, turns, fails_at, **options):
     with serving(turns) as (address, _):
         whole = run(make_task(), local(address), **options)
-    with serving(turns, [200] * fails_at + [500]) as (address, bodies):
+    with serving(turns, [200] * fails_at + [404]) as (address, bodies):
         resumed = run(make_task(), local(address), fails_at, **options)
     assert len(bodies) == len(turns) + 1, "only the request that failed is made again"
     assert bodies[fails_at] == bodies[fails_at + 1]
@@ -114,18 +114,18 @@ def test_an_attached_agent_keeps_its_ids(run):
     assert sample.scores["ledger"].value["accounted"] == 1
 
 
-def test_a_team_resumes_before_its_report(run, monkeypatch):
+def test_a_team_resumes_after_a_hand_back(run, monkeypatch):
     rows = team_rows(domain_rows("research", 0))[:1]
     whole = run(workflow_task(rows, "team", None), "scripted/reference")
-    scripted, failed = ScriptedModel.next_turn, []
+    scripted, failed = TurnModel.generate, []
 
-    def next_turn(self, position, tools):
-        if position == 1 and any(tool.name == "delegate" for tool in tools) and not failed:
+    async def generate(self, input, tools, *rest, **more):
+        if input[-1].role == "tool" and input[-1].function == "delegate" and not failed:
             failed.append(True)
             raise RuntimeError("outage")
-        return scripted(self, position, tools)
+        return await scripted(self, input, tools, *rest, **more)
 
-    monkeypatch.setattr(ScriptedModel, "next_turn", next_turn)
+    monkeypatch.setattr(TurnModel, "generate", generate)
     assert outcome(run(workflow_task(rows, "team", None), "scripted/reference", 1)) == outcome(
         whole
     )
