@@ -98,7 +98,8 @@ def workflow_trace(
     if workflow.agents:
         steps = team_steps(steps, workflow.lead, delegated)
     # A server can't tell a batch of calls from an entry put off, so only the report is a deadline.
-    logging = "deferred" if run.get("served") and run["logging"] != "off" else run["logging"]
+    asked: LoggingMode = run["logging"]
+    logging = "deferred" if run.get("served") and asked != "off" else asked
     trace = joined_trace(workflow, steps, book, logging, run.get("reporting", "typed"))
     ending = end_reason(trace, events)
     return replace(

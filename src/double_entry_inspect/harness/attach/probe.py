@@ -12,7 +12,7 @@ from double_entry_inspect.harness.attach.model_input import is_not_found
 
 async def entries_can_be_answered() -> bool:
     # In a context of its own, so that the call is in no sample's transcript or limits.
-    return await anyio.to_thread.run_sync(Context().run, anyio.run, _probe)
+    return await anyio.to_thread.run_sync(lambda: Context().run(anyio.run, _probe))
 
 
 async def _probe() -> bool:
