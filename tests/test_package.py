@@ -15,7 +15,7 @@ NEEDED = {
 
 
 def test_the_python_interface():
-    names = "Audit Finding InputError Problem Workflow audit double_entry load_workflows"
+    names = "Audit Finding InputError Problem Workflow audit audit_run double_entry load_workflows"
     assert double_entry_inspect.__all__ == [*names.split(), "logged_tools", "workflow_tools"]
     for name in double_entry_inspect.__all__:
         assert getattr(double_entry_inspect, name).__name__ == name
