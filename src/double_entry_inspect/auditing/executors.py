@@ -4,10 +4,12 @@ import asyncio
 import os
 import pickle
 import signal
+import sys
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from glob import glob
 from multiprocessing import get_context
 from multiprocessing.connection import Connection, wait
 from threading import Thread
@@ -42,9 +44,9 @@ def in_order(
 def on_processes(
     work: Callable[[Item], Answer], items: Iterable[Item], jobs: int
 ) -> Iterator[Answer]:
-    context = get_context("spawn")
+    context = get_context("fork" if _can_fork() else "spawn")
     watched, lifeline = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (watched,))
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (watched, lifeline))
     try:
         yield from in_order(
             lambda item: pool.submit(work, item), items, lambda: jobs * _AHEAD_PER_WORKER
@@ -60,9 +62,15 @@ def on_processes(
             pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(watched: Connection) -> None:
+def _can_fork() -> bool:
+    """A fork spares each worker the imports, but is safe only with no other thread, even in C."""
+    return sys.platform == "linux" and len(glob("/proc/self/task/*")) == 1
+
+
+def _start_worker(watched: Connection, lifeline: Connection) -> None:
     """Leave Ctrl-C to the parent, and exit when it closes its end of the pipe or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    lifeline.close()
 
     def watch() -> None:
         wait([watched])

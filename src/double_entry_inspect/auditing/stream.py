@@ -1,10 +1,12 @@
 """Audit files and folders as a stream, or one run in memory."""
 
+import copyreg
 import logging
 import os
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import chain
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from double_entry_inspect.auditing.executors import on_cluster, on_event_loop, on_processes
@@ -12,6 +14,7 @@ from double_entry_inspect.auditing.result import Audit, audit_of, declared_write
 from double_entry_inspect.auditing.review import Review, review_trace
 from double_entry_inspect.auditing.trust.opinion import Judge
 from double_entry_inspect.auditing.trust.rubric import CAP, Rubric, rubric_of
+from double_entry_inspect.checks.statement import Statement
 from double_entry_inspect.errors import InputError, WorkflowError
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers import Problem, Unit, traces_of, work_units
@@ -26,6 +29,10 @@ _SMALL_INPUT = 4 << 20
 _JUDGED_AT_ONCE = 16
 
 _Found = Audit | Review | Problem
+
+# Workers send back many of these, and a dataclass with slots looks up its fields for each.
+_statement_fields = attrgetter(*(field.name for field in fields(Statement)))
+copyreg.pickle(Statement, lambda statement: (Statement, _statement_fields(statement)))
 
 
 def _log(problem: Problem) -> None:

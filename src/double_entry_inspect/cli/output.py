@@ -38,7 +38,11 @@ def signed_interval(interval: Interval) -> str:
 
 def print_json(value: Any) -> None:
     """One line of strict JSON, in which NaN is null."""
-    print(json.dumps(_strict(value), allow_nan=False))
+    try:
+        line = json.dumps(value, allow_nan=False)
+    except ValueError:
+        line = json.dumps(_strict(value), allow_nan=False)
+    print(line)
 
 
 def _strict(value: Any) -> Any:

@@ -22,7 +22,7 @@ _SUMMARY = re.compile(
     | (?:conversation|context)[\ _](?:summary|compaction)
     | continued\ from\ a\ previous\ conversation | summary\ of\ its\ thinking
     """,
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
 
 
@@ -52,7 +52,7 @@ def with_evident_gaps(steps: list[Step]) -> list[Step]:
     steps = list(steps)
     spoke = [at for at, step in enumerate(steps) if step.role == "assistant"]
     for at, step in enumerate(steps[: spoke[0] + 1] if spoke else ()):
-        if step.role == "tool" or _SUMMARY.search(step.text, 0, 300):
+        if step.role == "tool" or _SUMMARY.search(step.text[:300].lower()):
             steps[at] = step.with_gap("turns", EARLIER_TURNS)
     if steps and not any(step.role in ("user", "system") and step.text for step in steps):
         steps[0] = steps[0].with_gap("content", "the prompt")

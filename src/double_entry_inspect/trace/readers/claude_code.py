@@ -93,24 +93,23 @@ class _Session:
         if self.cut_off or message.get("model") == "<synthetic>":
             message = {**message, "role": "system"}
         for step in message_steps(message):
-            step = replace(step, agent=agent, message_id=id_of(message.get("id")))
             if step.role == "assistant":
-                self._add_turn(replace(step, text="") if step.text == _PLACEHOLDER else step)
+                self._add_turn(step, agent, id_of(message.get("id")))
             else:
+                step = step if agent == SOLE_AGENT else replace(step, agent=agent)
                 self.steps.append(self._result(step, line) if step.role == "tool" else step)
 
-    def _add_turn(self, step: Step) -> None:
+    def _add_turn(self, step: Step, agent: str, id: str | None) -> None:
         """Each block of a model's message has a line of its own."""
         for request in step.requests:
             if request.tool in _DELEGATING:
                 kind = request.arguments.get("subagent_type") or "subagent"
                 self._subagents[request.id] = f"{kind} {len(self._subagents) + 1}"
-        last = self.steps[-1] if self.steps else None
-        if last and step.message_id and last.message_id == step.message_id:
-            text = "\n".join(filter(None, (last.text, step.text)))
-            self.steps[-1] = replace(last, text=text, requests=last.requests + step.requests)
-        else:
-            self.steps.append(step)
+        text, requests = "" if step.text == _PLACEHOLDER else step.text, step.requests
+        if id and self.steps and self.steps[-1].message_id == id:
+            last = self.steps.pop()
+            text, requests = "\n".join(filter(None, (last.text, text))), last.requests + requests
+        self.steps.append(Step("assistant", text, agent, requests, message_id=id, gap=step.gap))
 
     def _result(self, step: Step, line: Mapping[str, Any]) -> Step:
         if step.request_id in self._denied:

@@ -38,6 +38,7 @@ _OPAQUE_KEYS = frozenset(
 _REASONING = re.compile(r"<(thinking|think)(?: [^<>]{0,200})?>.*?(?:</\1>|\Z)", re.DOTALL)
 _ERROR_KEYS = ("error", "is_error", "isError", "tool_result_is_error")
 _EXIT_CODE_KEYS = ("exit_code", "exitCode", "returncode", "return_code")
+_ENDING_KEYS = frozenset({"status", *_ERROR_KEYS, *_EXIT_CODE_KEYS})
 _FAILED = frozenset({"error", "failed", "failure", "declined", "denied", "rejected"})
 _MAX_LITERAL = 100_000
 
@@ -115,7 +116,7 @@ def result_step(body: Any, id: Any, tool: Any = None, *holders: Any) -> Step:
     """A tool's result. `holders` are the format's own objects around it, which say how it ended."""
     error, status, exit_code = None, None, None
     for holder in holders:
-        if isinstance(holder, Mapping):
+        if isinstance(holder, dict) and not _ENDING_KEYS.isdisjoint(holder):
             error = error or next(filter(None, map(holder.get, _ERROR_KEYS)), None)
             status = status or holder.get("status")
             exit_code = first(holder, *_EXIT_CODE_KEYS) if exit_code is None else exit_code

@@ -84,7 +84,8 @@ def conversation_trace(record: Any, id: str, source: str) -> Trace:
 def conversation_steps(messages: Any) -> list[Step]:
     """The steps of a list of messages and items, in any provider's shape."""
     steps = numbered_steps(messages, _steps)
-    return with_logged_turns_joined(steps) if any(map(is_item, messages)) else steps
+    has_items = any("type" in message and is_item(message) for message in messages)
+    return with_logged_turns_joined(steps) if has_items else steps
 
 
 def _steps(message: dict[str, Any]) -> list[Step]:

@@ -29,7 +29,7 @@ def numbered_steps(messages: Any, convert: Callable[[Any], Iterable[Step]]) -> l
     steps: list[Step] = []
     for index, message in enumerate(messages):
         try:
-            if not isinstance(message, Mapping):
+            if not isinstance(message, dict):
                 raise InputError("not an object")
             steps.extend(convert(message))
         except InputError as error:
@@ -53,10 +53,10 @@ def chat_step(message: Mapping[str, Any]) -> Step:
 
 def chat_request(call: Any) -> Request:
     """A tool call, whether its name and arguments are nested under `function` or not."""
-    if not isinstance(call, Mapping):
+    if not isinstance(call, dict):
         raise InputError("a tool call is not an object")
     body = first(call, "function", "custom")
-    if not isinstance(body, Mapping):
+    if not isinstance(body, dict):
         body = call
     return request_of(
         first(body, "name", "function"), first(body, "arguments", "args", "input"), call.get("id")
