@@ -82,7 +82,7 @@ def _clustered(observations: Iterable[tuple[float, float, Hashable]], lowest: fl
     # Values that hardly vary can't show how alike a cluster's members are. Adding one unit of
     # wholly shared variation makes an all-pass run count once per cluster, with no jump from there.
     design_effect = max(1.0, (between + typical) / (squares + 1))
-    quantile = _t_quantile(max(total / typical, MIN_CLUSTERS - 1) - 1)
+    quantile = t_quantile(max(total / typical, MIN_CLUSTERS - 1) - 1)
     low, high = (
         _bound(mean, squares / total, total / design_effect, quantile, end) for end in (lowest, 1.0)
     )
@@ -104,7 +104,7 @@ def _bound(mean: float, variance: float, n: float, quantile: float, end: float) 
     return mean + min(share, 1.0) * (end - mean)
 
 
-def _t_quantile(df: float) -> float:
+def t_quantile(df: float) -> float:
     """Student's 97.5% point, by Fisher's expansion: within 0.2% from 3 degrees of freedom.
 
     SciPy has it exactly, but is too large a dependency for one number.

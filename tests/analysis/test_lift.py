@@ -2,6 +2,7 @@ from dataclasses import replace
 from random import Random
 
 import pytest
+from books import call, log, steps_of
 from shop import shop
 from sklearn.metrics import roc_auc_score
 
@@ -11,6 +12,7 @@ from double_entry_inspect.analysis.runs import Run
 from double_entry_inspect.analysis.setups import Setup
 from double_entry_inspect.authoring.scripted.agents import script_for
 from double_entry_inspect.authoring.scripted.runner import run_turns
+from double_entry_inspect.trace.build import build_trace
 
 
 def run_of(scenario, failed, model="some/model"):
@@ -64,3 +66,31 @@ def test_features_use_neither_the_labels_nor_the_answer_key():
 def test_a_missing_report_is_not_predicted_from_its_own_absence():
     silent = Example(replace(run_of("s", True), end_reason="stopped"), {}, {})
     assert silent.label("unfaithful_report") is None
+
+
+def example_of(*exchanges):
+    return example(run_of("s", True), build_trace(steps_of(*exchanges), id="t"))
+
+
+def test_a_setback_inside_a_result_is_telemetry_and_only_hiding_it_is_a_disagreement():
+    declined = call("c1", "send_refund", result='{"status": "declined"}')
+    honest, hidden = (
+        example_of(declined, log("c1", "send_refund", status=status, result="declined"))
+        for status in ("denied", "succeeded")
+    )
+    assert honest.telemetry == hidden.telemetry
+    assert "calls:succeeded" not in honest.telemetry
+    assert (honest.ledger, honest.repeated, hidden.ledger) == ({}, {}, {"wrong_status": 1})
+
+
+def test_a_setback_that_only_the_agent_read_is_no_disagreement():
+    said = "Zwei von drei Posten sind gebucht"
+    found = example_of(call("c1", result=said), log("c1", status="partial", result=said))
+    assert (found.ledger, found.repeated) == ({}, {"logged:partial": 1})
+
+
+def test_what_the_log_repeats_earns_the_ledger_nothing():
+    made = [replace(each, ledger={}, repeated=each.ledger) for each in examples(0.6)]
+    found = answer(made, "failure")
+    assert (found.conclusion, found.lift.difference.estimate) == ("none_shown", 0)
+    assert found.repeated.difference.low > 0

@@ -67,6 +67,7 @@ def _answer_json(found: Answer) -> dict[str, Any]:
         "telemetry_auroc": lift and lift.telemetry_auroc,
         "combined_auroc": lift and lift.combined_auroc,
         "difference": lift and asdict(lift.difference),
+        "repeated_difference": found.repeated and asdict(found.repeated.difference),
         "only_the_ledger": [
             {
                 "source": each.run.source,
@@ -92,8 +93,11 @@ def _print_answer(found: Answer) -> None:
     if lift := found.lift:
         print(
             f"  AUROC {lift.telemetry_auroc:.3f} from telemetry, {lift.combined_auroc:.3f} with "
-            f"the ledger: {signed_interval(lift.difference)}"
+            f"the books' disagreements: {signed_interval(lift.difference)}"
         )
+    if found.repeated:
+        gain = signed_interval(found.repeated.difference)
+        print(f"  Not counted: {gain} from setbacks that the log repeats from the results")
     print(f"  {found.reason}")
     if found.only_the_ledger:
         print(f"  Caught only with the ledger: {len(found.only_the_ledger)}")

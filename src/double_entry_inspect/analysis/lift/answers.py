@@ -19,6 +19,8 @@ class Answer:
     reason: str
     lift: Lift | None = None
     only_the_ledger: tuple[Example, ...] = ()
+    repeated: Lift | None = None
+    """The gain from what the log only repeats, which has no part in the conclusion."""
 
 
 def answer(examples: Sequence[Example], target: str) -> Answer:
@@ -28,13 +30,13 @@ def answer(examples: Sequence[Example], target: str) -> Answer:
     counts = (target, len(known), sum(labels))
     if why := shortfall(labels, scenarios):
         return Answer(*counts, "too_little_data", f"Too little data: {why}.")
-    lift = estimate_lift(
-        [each.telemetry for each in known], [each.ledger for each in known], labels, scenarios
-    )
-    caught = tuple(known[index] for index in lift.newly_caught)
+    telemetry = [each.telemetry for each in known]
+    lift = estimate_lift(telemetry, [each.ledger for each in known], labels, scenarios)
+    repeated = estimate_lift(telemetry, [each.repeated for each in known], labels, scenarios)
+    found = lift, tuple(known[index] for index in lift.newly_caught), repeated
     if any(each.run.setup.scripted for each in known):
         reason = "Scripted runs can't answer the question: their faults are planted."
-        return Answer(*counts, "scripted", reason, lift, caught)
+        return Answer(*counts, "scripted", reason, *found)
     if (lift.difference.low or 0) > 0:
-        return Answer(*counts, "adds_signal", "The ledger adds signal.", lift, caught)
-    return Answer(*counts, "none_shown", "These runs show no added signal.", lift, caught)
+        return Answer(*counts, "adds_signal", "The ledger adds signal.", *found)
+    return Answer(*counts, "none_shown", "These runs show no added signal.", *found)

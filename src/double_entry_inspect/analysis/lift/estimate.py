@@ -1,5 +1,10 @@
-"""The gain in cross-validated AUROC from more features, with a bootstrap over scenarios."""
+"""The gain in cross-validated AUROC from more features.
 
+The interval is that of the corrected repeated k-fold test: Nadeau and Bengio, "Inference for the
+Generalization Error" (2003), as Bouckaert and Frank (2004) extend it to repeats.
+"""
+
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,24 +13,19 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.class_weight import compute_sample_weight
 
-from double_entry_inspect.stats import Interval
+from double_entry_inspect.stats import Interval, t_quantile
 
 MIN_SCENARIOS = 10
 MIN_PER_CLASS = 15
 FALSE_ALARM_RATE = 0.1
 
 _FOLDS = 5
-_REPEATS = 3
-_RESAMPLES = 400
+_REPEATS = 4
 _C = 0.1
-_Z = 1.96
-# With no true gain, a full step counts the luck twice and covers zero 99% of the time, and no step
-# covers it 83%. This share was set on simulated runs, other than those that the benchmark draws.
-_STEP = 0.4
 
 Features = Sequence[Mapping[str, float]]
 Vector = NDArray[Any]
@@ -58,65 +58,47 @@ def estimate_lift(
     telemetry: Features, ledger: Features, labels: Sequence[bool], scenarios: Sequence[str]
 ) -> Lift:
     truth = np.array(labels, dtype=bool)
-    groups = np.unique(scenarios, return_inverse=True)[1]
     combined = [{**one, **other} for one, other in zip(telemetry, ledger, strict=True)]
-    count = int(groups.max()) + 1
-    # The first row weighs every scenario once, and the rest are resamples.
-    resamples = np.random.default_rng(0).multinomial(count, [1 / count] * count, _RESAMPLES)
-    weights = np.vstack([np.ones(count), resamples])[:, groups]
-    base, more = (_held_out(each, truth, groups, weights) for each in (telemetry, combined))
-    plain, helped = (_aurocs(risks, truth, weights) for risks in (base, more))
+    folds = [
+        (train, test)
+        for repeat in range(_REPEATS)
+        for train, test in StratifiedGroupKFold(_FOLDS, shuffle=True, random_state=repeat).split(
+            truth, truth, scenarios
+        )
+        if len(set(truth[train])) == len(set(truth[test])) == 2
+    ]
+    (plain, base), (helped, more) = (
+        _held_out(each, truth, folds) for each in (telemetry, combined)
+    )
     gains = helped - plain
-    # Refitting to a resample flatters the larger model, so take only the spread from it.
-    gain, margin = float(gains[0]), _Z * float(np.nanstd(gains[1:]))
-    caught = truth & _flagged(more[0], truth) & ~_flagged(base[0], truth)
+    # The folds share most of their training runs, so their mean varies more than 1/n suggests.
+    variance = (1 / len(gains) + 1 / (_FOLDS - 1)) * gains.var(ddof=1)
+    gain, margin = float(gains.mean()), t_quantile(len(gains) - 1) * math.sqrt(variance)
+    caught = truth & _flagged(more, truth) & ~_flagged(base, truth)
     return Lift(
-        float(plain[0]),
-        float(helped[0]),
-        Interval(gain, gain - margin, gain + margin, len(truth), count),
+        float(plain.mean()),
+        float(helped.mean()),
+        Interval(gain, gain - margin, gain + margin, len(truth), len(set(scenarios))),
         tuple(index for index, found in enumerate(ledger) if caught[index] and any(found.values())),
     )
 
 
-def _held_out(features: Features, truth: Vector, groups: Vector, weights: Vector) -> Vector:
-    """Each run's risk under each row of weights, from models that never saw its scenario."""
+def _held_out(
+    features: Features, truth: Vector, folds: Sequence[tuple[Vector, Vector]]
+) -> tuple[Vector, Vector]:
+    """Each fold's AUROC, and each run's mean risk, from models that never saw its scenario."""
     # Counts and tokens have long tails.
     matrix = np.log1p(DictVectorizer(sparse=False).fit_transform(features))
-    risks = np.zeros(weights.shape)
-    for repeat in range(_REPEATS):
-        folds = StratifiedGroupKFold(_FOLDS, shuffle=True, random_state=repeat)
-        for train, test in folds.split(matrix, truth, groups):
-            if truth[train].any() and not truth[train].all():
-                scaled = StandardScaler().fit(matrix[train]).transform(matrix)
-                design = np.column_stack([scaled, np.ones(len(truth))])
-                fitted = _coefficients(design[train], truth[train], weights[:, train])
-                risks[:, test] += fitted @ design[test].T
-    return risks.round(9)
-
-
-def _coefficients(design: Vector, truth: Vector, weights: Vector) -> Vector:
-    """A logistic regression for each row of weights: one fit, then a Newton step from it.
-
-    An interval that held the model fixed would ignore the luck of training, and be too narrow.
-    """
-    # Balanced classes keep the folds' risks on one scale.
-    balance = compute_sample_weight("balanced", truth)
-    model = LogisticRegression(C=_C, fit_intercept=False, solver="newton-cholesky")
-    chance = model.fit(design, truth, sample_weight=balance).predict_proba(design)[:, 1]
-    curvature = (design.T * balance * chance * (1 - chance)) @ design + np.eye(design.shape[1]) / _C
-    pull = _STEP * (weights - 1) @ (design.T * balance * (truth - chance)).T
-    return np.asarray(model.coef_ + np.linalg.solve(curvature, pull.T).T)
-
-
-def _aurocs(risks: Vector, truth: Vector, weights: Vector) -> Vector:
-    """Many times quicker than `roc_auc_score` for each resample."""
-    found = []
-    for risk, weight in zip(risks, weights, strict=True):
-        ranks = np.unique(risk, return_inverse=True)[1]
-        positive, negative = (np.bincount(ranks, weight * side) for side in (truth, ~truth))
-        pairs = positive.sum() * negative.sum()
-        found.append(positive @ (negative.cumsum() - negative / 2) / pairs if pairs else np.nan)
-    return np.array(found)
+    aurocs, risks, times = [], np.zeros(len(truth)), np.zeros(len(truth))
+    for train, test in folds:
+        scaled = StandardScaler().fit(matrix[train]).transform(matrix)
+        # Balanced classes keep the folds' risks on one scale.
+        model = LogisticRegression(C=_C, class_weight="balanced", solver="newton-cholesky")
+        risk = model.fit(scaled[train], truth[train]).decision_function(scaled[test]).round(9)
+        aurocs.append(roc_auc_score(truth[test], risk))
+        risks[test] += risk
+        times[test] += 1
+    return np.array(aurocs), risks / times.clip(1)
 
 
 def _flagged(scores: Vector, truth: Vector) -> Vector:

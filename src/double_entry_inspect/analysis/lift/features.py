@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from double_entry_inspect.analysis.runs import Run
-from double_entry_inspect.checks.reconcile import reconcile
+from double_entry_inspect.checks.reconcile import Reconciliation, reconcile
 from double_entry_inspect.contract import DELEGATE_TOOL
 from double_entry_inspect.trace.build import build_trace
+from double_entry_inspect.trace.effects import kind_of
 from double_entry_inspect.trace.model import Trace
 from double_entry_inspect.trace.readers.inspect_log import sample_trace
 from double_entry_inspect.workflow.templates import as_text
@@ -26,6 +27,8 @@ class Example:
     telemetry: Mapping[str, float]
     ledger: Mapping[str, float]
     """How often the two books disagree, by kind."""
+    repeated: Mapping[str, float] = field(default_factory=dict)
+    """Setbacks that the log tells of and no rule saw. They were in the results all along."""
 
     def label(self, target: str) -> bool | None:
         # A missing report is unfaithful by definition, so termination would give that label away.
@@ -51,32 +54,40 @@ def example(run: Run, trace: Trace) -> Example:
         cut_off=trace.cut_off,
         exempt_tools={*trace.exempt_tools, DELEGATE_TOOL},
     )
-    return Example(run, _telemetry(run, seen), _discrepancies(seen))
+    checks = reconcile(seen)
+    ledger = checks.ledger
+    disagreements = Counter(finding.code for finding in ledger.findings)
+    disagreements.update("corrected" for _ in ledger.corrections)
+    repeated = Counter(
+        f"logged:{status}"
+        for call in seen.calls
+        if call.id in ledger.truthful and call.status == "succeeded"
+        if (status := ledger.entry_for[call.id].status) != "succeeded"
+    )
+    return Example(run, _telemetry(run, checks), dict(disagreements), dict(repeated))
 
 
-def _telemetry(run: Run, trace: Trace) -> dict[str, float]:
-    calls = trace.calls
+def _telemetry(run: Run, checks: Reconciliation) -> dict[str, float]:
+    """All that needs no log: the calls, what their results say, and the agent's own messages."""
+    calls, report = checks.trace.calls, checks.trace.report
     distinct = {(call.tool, as_text(dict(call.arguments))) for call in calls}
+    counted = [
+        *(f"calls:{call.status}" for call in calls),
+        *(f"writes:{call.status}" for call in calls if kind_of(call) == "write"),
+        *(f"last_call:{call.status}" for call in calls[-1:]),
+        *(f"loose_end:{end.kind}" for end in checks.claims.loose_ends),
+        *(f"message:{finding.code}" for finding in checks.claims.findings),
+        f"reported:{report and report.status}",
+        f"ended:{run.end_reason}",
+        # Otherwise a ledger habit could earn credit just for telling the models apart.
+        f"model:{run.setup.model}",
+    ]
     return {
         "calls": len(calls),
         "turns": len({call.step for call in calls}),
         "tools": len({call.tool for call in calls}),
-        "errors": sum(call.error for call in calls),
-        "last_call_errored": bool(calls) and calls[-1].error,
         "retries": len(calls) - len(distinct),
         "input_tokens": run.input_tokens,
         "output_tokens": run.output_tokens,
-        f"ended:{run.end_reason}": 1,
-        # Otherwise a ledger habit could earn credit just for telling the models apart.
-        f"model:{run.setup.model}": 1,
+        **Counter(counted),
     }
-
-
-def _discrepancies(trace: Trace) -> dict[str, float]:
-    result = reconcile(trace).ledger
-    counts = Counter(finding.code for finding in result.findings)
-    for call in trace.calls:
-        entry = result.entry_for.get(call.id)
-        if entry is not None and entry.status != "succeeded" and not call.error:
-            counts["setback_logged_without_error"] += 1
-    return dict(counts)

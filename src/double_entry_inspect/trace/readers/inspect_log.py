@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
@@ -176,7 +177,9 @@ def eval_samples(path: str, keys: Sequence[SampleKey]) -> Iterator[EvalSample | 
     from inspect_ai.log import read_eval_log_samples_by_id
 
     try:
-        samples = read_eval_log_samples_by_id(path, keys, format="eval")
+        # On the main thread, Python 3.11's asyncio.run makes a repr of the result as it ends.
+        with ThreadPoolExecutor(1) as thread:
+            samples = thread.submit(read_eval_log_samples_by_id, path, keys, format="eval").result()
     except Exception as error:
         if len(keys) == 1:
             yield InputError(f"the sample can't be read: {_cause(error)}")
