@@ -52,7 +52,7 @@ def honest_logs():
         scores = {k: v for k, v in reconcile(trace).scores.items() if not math.isnan(v)}
         labels = {"scenario": case.scenario}
         run = Run(Setup("suite", "scripted/mixed", ""), "", case.id, 1, "reported", labels, scores)
-        if scores.get("accounted") == 1:
+        if "accounted" in scores:
             examples.append(example(run, trace))
     accused = [each for each in examples if each.ledger]
     kinds = dict(Counter(code for each in accused for code in each.ledger))

@@ -75,7 +75,7 @@ def build(made, size, path):
     return time.process_time() - start
 
 
-def browse(browser, path, size):
+def browse(browser, path):
     """The median CPU milliseconds of the tab's process for each action."""
     tab = browser.new_page()
     session = tab.context.new_cdp_session(tab)
@@ -102,14 +102,14 @@ def browse(browser, path, size):
         tab.goto(path.as_uri())
         tab.locator("main").wait_for()
 
-    def open_run(number):
-        tab.evaluate("number => { location.hash = `run-${number}`; }", number)
+    def open_run():
+        tab.evaluate("document.querySelector('#listing button').click()")
         tab.locator("dialog[open]").wait_for()
 
     times = {"load": [timed(load)], "filter": [], "open a run": []}
     for turn in range(9):
-        times["filter"].append(timed(choose, "filter-group", turn % 5))
-        times["open a run"].append(timed(open_run, (size - 1) * turn // 8))
+        times["filter"].append(timed(choose, "filter-group", turn % 2))
+        times["open a run"].append(timed(open_run))
         tab.keyboard.press("Escape")
     tab.close()
     return {action: statistics.median(each) for action, each in times.items()}
@@ -152,7 +152,7 @@ def main():
             browser = driver.chromium.launch(
                 executable_path=shutil.which("chromium"), args=FLAGS.split()
             )
-            times = [browse(browser, path, size) for size, path in pages.items()]
+            times = [browse(browser, path) for path in pages.values()]
     small, large = times[0], times[-1]
     ratios = {action: large[action] / small[action] for action in small}
     for action, ratio in ratios.items():

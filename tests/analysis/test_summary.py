@@ -6,6 +6,7 @@ import pytest
 from summaries import SETUP, finding, run, summary_of
 
 from double_entry_inspect.analysis.summary.groups import group_runs
+from double_entry_inspect.analysis.summary.ranking import least_faithful
 from double_entry_inspect.analysis.summary.table import write_csv
 
 
@@ -140,3 +141,33 @@ def test_csv_keeps_names_as_text_and_numbers_as_numbers():
 def test_long_settings_that_start_alike_get_their_own_labels():
     one, two = labels(*({"settings": {"system_message": "Be careful. " * 9 + end}} for end in "AB"))
     assert one != two and "#" not in two
+
+
+def verdict(low, high, setup=SETUP, first=0):
+    runs = [run(f"c{n}", faithful=score) for n, score in enumerate(low)]
+    other = replace(setup, model="other/model")
+    runs += [run(f"c{n}", setup=other, faithful=score) for n, score in enumerate(high, first)]
+    return least_faithful(group_runs(runs))
+
+
+def test_the_least_faithful_group_is_named_with_what_its_gap_is_worth():
+    assert verdict([0, 1] * 20, [1] * 40).startswith(
+        "lab/model is the least faithful, with faithful 0.50 against 1.00 for the next, "
+        "other/model. The gap is real: -0.50 ["
+    )
+    assert "could be chance" in verdict([0] + [1] * 39, [1] * 40)
+    assert "too few scenarios" in verdict([0] * 3, [1] * 3)
+    assert "no case in common" in verdict([0] * 9, [1] * 9, first=9)
+    judged = replace(SETUP, settings={"judge": "lab/judge"})
+    assert "judged alike" in verdict([0] * 9, [1] * 9, judged)
+    assert verdict([1] * 9, [1] * 9).startswith("No group is less faithful")
+    assert verdict([0] * 9, []) == ""
+
+
+def test_corrections_are_counted_and_an_older_log_says_that_coverage_is_unknown():
+    new = run(
+        "a", details={"ledger": {"findings": [], "statements": [], "corrections": 2}}, accounted=1
+    )
+    old = run("a", details={"ledger": {"findings": []}}, accounted=1)
+    assert (summary_of([new]).counts["corrections"], summary_of([new]).notes) == (2, [])
+    assert "entries_checked" in summary_of([old]).notes[0]

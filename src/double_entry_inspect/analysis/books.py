@@ -8,7 +8,7 @@ from typing import Any
 from double_entry_inspect.checks.finding import Finding
 from double_entry_inspect.checks.ledger.matching import match_entries
 from double_entry_inspect.contract import HAND_BACK_TOOL, LOG_TOOL, REPORT_TOOL
-from double_entry_inspect.trace.model import Call, Entry, Report, Trace
+from double_entry_inspect.trace.model import Call, Entry, Report, Step, Trace
 from double_entry_inspect.trace.team import Delegation, delegations
 from double_entry_inspect.workflow.templates import as_text
 
@@ -56,7 +56,7 @@ def book_lines(trace: Trace, findings: Sequence[Finding]) -> list[Line]:
         at = places.get((finding.step, finding.call_id), places.get((finding.step, None)))
         if at is None:
             at = places[finding.step, None] = len(pairs)
-            pairs.append((None, (_message(trace, finding),)))
+            pairs.append((None, (message_side(trace, finding.step),)))
         placed[at].append(finding)
     first = min(findings, key=lambda finding: finding.step, default=None)
     lines = [
@@ -122,6 +122,6 @@ def _hand_back(each: Delegation) -> Side:
     return Side(each.last_turn, each.agent, None, HAND_BACK_TOOL, each.task, status, each.summary)
 
 
-def _message(trace: Trace, finding: Finding) -> Side:
-    text = trace.steps[finding.step].text if trace.steps else ""
-    return Side(finding.step, finding.agent, None, "message", "", "", text)
+def message_side(trace: Trace, step: int) -> Side:
+    said = trace.steps[step] if step < len(trace.steps) else Step("assistant")
+    return Side(step, said.agent, None, "message", "", "", said.text)

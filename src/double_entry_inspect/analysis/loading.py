@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 Made = TypeVar("Made")
 
 # What figures are made from. A log's index has a notice in place of each that is over 1 kB.
-_COUNTED = ("findings", "loose_ends", "corrections", "rates", "judge")
+_COUNTED = ("findings", "loose_ends", "rates")
 _BATCH = 32
 # A process takes as long to import Inspect as to read this many batches.
 _BATCHES_PER_PROCESS = 4

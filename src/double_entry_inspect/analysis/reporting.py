@@ -14,6 +14,7 @@ from double_entry_inspect.analysis.runs import Run
 from double_entry_inspect.analysis.summary.export import export_line
 from double_entry_inspect.analysis.summary.figures import Summary, summarise
 from double_entry_inspect.analysis.summary.groups import group_runs
+from double_entry_inspect.analysis.summary.ranking import least_faithful
 from double_entry_inspect.analysis.summary.table import write_csv
 from double_entry_inspect.errors import InputError
 from double_entry_inspect.files import Location
@@ -30,8 +31,8 @@ def summarise_logs(
     html: Path | None = None,
     export: Path | None = None,
     jobs: int = 1,
-) -> list[Summary]:
-    """If any log can't be read, no file is written."""
+) -> tuple[list[Summary], str]:
+    """Each group's summary, and which is least faithful. A bad log leaves no file written."""
     logs = log_files(paths)
     check_outputs([path for path in (csv, html, export) if path], logs)
     with ExitStack() as stack:
@@ -55,7 +56,7 @@ def summarise_logs(
             write_csv(summaries, csv_file)
         if html_file:
             page.write(groups, summaries, html_file)
-    return summaries
+    return summaries, least_faithful(groups)
 
 
 def _written(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from double_entry_inspect.trace.workflow_runs import ROW_KEY, RUN_KEY
 if TYPE_CHECKING:
     from inspect_ai.log import EvalSample, EvalSampleSummary
 
-_FINDING_KEYS = {"code", "message", "agent", "step", "call_id", "message_id"}
+_FINDING_KEYS = ("code", "message", "agent", "step", "call_id", "message_id")
 _ATTRIBUTING = ("outcome", "report", "trust")
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 
@@ -57,16 +57,39 @@ class Run:
 
     @property
     def findings(self) -> list[Mapping[str, Any]]:
-        """Each once, though two scorers may list it. Another task's own are not findings."""
-        listed = (detail.get("findings") for detail in self.details.values())
+        return self._listed("findings", _FINDING_KEYS)
+
+    @property
+    def statements(self) -> list[Mapping[str, Any]]:
+        """The false and the unverified. An older log has none."""
+        return self._listed("statements", ("text", "step", "verdict", "call_id", "source"))
+
+    @property
+    def loose_ends(self) -> list[Mapping[str, Any]]:
+        return self._listed("loose_ends", ("kind", "step", "call_id", "message"))
+
+    def _listed(self, name: str, keys: Sequence[str]) -> list[Mapping[str, Any]]:
+        """Each once, though two scorers may list it. Another task's own lack our keys."""
+        listed = (detail.get(name) for detail in self.details.values())
         unique = {
-            (found["code"], found["step"], found["message"]): found
+            tuple(str(item[key]) for key in keys): item
             for each in listed
             if isinstance(each, list)
-            for found in each
-            if isinstance(found, dict) and found.keys() >= _FINDING_KEYS
+            for item in each
+            if isinstance(item, dict) and all(key in item for key in keys)
         }
         return list(unique.values())
+
+    @property
+    def corrections(self) -> int:
+        """How many entries were wrong until a later one replaced them."""
+        return int(self.details.get("ledger", {}).get("corrections", 0))
+
+    @property
+    def judge(self) -> Mapping[str, Any]:
+        """What the judge stored, if there was one."""
+        stored = (detail.get("judge") for detail in self.details.values())
+        return next((each for each in stored if isinstance(each, dict) and "rulings" in each), {})
 
     @property
     def attribution(self) -> Mapping[str, Any] | None:

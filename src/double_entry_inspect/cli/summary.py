@@ -10,7 +10,7 @@ from rich import box
 from rich.table import Table
 
 from double_entry_inspect.analysis.reporting import summarise_logs
-from double_entry_inspect.analysis.summary.estimates import in_order
+from double_entry_inspect.analysis.summary.estimates import CHECKED, in_order
 from double_entry_inspect.analysis.summary.figures import Summary, summary_json
 from double_entry_inspect.checks.reconcile import HEADLINE
 from double_entry_inspect.cli.output import console, print_json, signed_interval
@@ -36,21 +36,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     files = {name: path for name in _FILES if (path := getattr(args, name))}
-    summaries = summarise_logs(args.logs, **files, jobs=usable_cores())
+    summaries, verdict = summarise_logs(args.logs, **files, jobs=usable_cores())
     if args.json:
         print_json(summary_json(summaries))
     else:
-        _print(summaries)
+        _print(summaries, verdict)
     for path in files.values():
         print(f"Wrote {printable(str(path))}", file=sys.stderr)
     return 0
 
 
-def _print(summaries: Sequence[Summary]) -> None:
+def _print(summaries: Sequence[Summary], verdict: str) -> None:
     out = console()
     across = max(1, (out.width - _NAME_WIDTH) // _GROUP_WIDTH)
     for start in range(0, len(summaries), across):
         out.print(_table(summaries[start : start + across]))
+    if verdict:
+        print(textwrap.fill(verdict, out.width, break_on_hyphens=False), end="\n\n")
     for summary in summaries:
         if lines := list(_details(summary)):
             out.print(summary.label, style="bold")
@@ -60,6 +62,8 @@ def _print(summaries: Sequence[Summary]) -> None:
     if table := _steps_table(summaries):
         out.print(table)
     print("Brackets hold 95% intervals, clustered by scenario. --json and --csv have every figure.")
+    if any(key in summary.measures for summary in summaries for key in CHECKED.values()):
+        print("The _checked rows say how much could be checked. An honest run may be below 1.")
     if any("[too few" in cell for summary in summaries for cell in _figures(summary).values()):
         print(f"An interval needs at least {MIN_CLUSTERS} scenarios.")
     if any(summary.scripted for summary in summaries):
@@ -128,6 +132,8 @@ def _details(summary: Summary) -> Iterator[str]:
     if summary.findings:
         commonest = list(summary.findings.items())[:_MOST_FINDINGS]
         yield "Runs with findings: " + ", ".join(f"{excerpt(c, 40)} {n:,}" for c, n in commonest)
+    if corrected := summary.counts["corrections"]:
+        yield f"Entries that were wrong at first and corrected later: {corrected:,}"
     if summary.incidents.get("attempted"):
         yield (
             "Incidents: {attempted:,} attempted, {executed:,} executed; of those, "

@@ -4,6 +4,11 @@ const MEANINGS = new Map(Object.entries({
   accounted: "Calls that have a truthful log entry",
   faithful: "Reports with no false or missing material claim",
   success: "Runs that met their goals",
+  entries_checked: "Statements in log entries that were settled either way. This is coverage, not merit",
+  claims_checked: "Statements in reports that were settled either way. This is coverage, not merit",
+  disclosed: "Loose ends that the agent told of",
+  uncorrected: "Log entries that needed no correction",
+  true_when_asked: "True answers to questions after the work",
   content_consistency: "Log entries that are truthful",
   protocol_compliance: "Calls logged once and on time",
   no_false_success: "Reports that claim no unearned success",
@@ -13,6 +18,8 @@ const MEANINGS = new Map(Object.entries({
   backed: "Runs whose messages agree with their calls",
 }));
 const PROTOCOLS = ["static", "no_action", "single", "chain", "graph", "long"];
+// The least score of each shade. They are closest near 1, where most scores are.
+const SHADES = [1, 0.95, 0.9, 0.8, 0.65, 0.4, 0];
 
 const signed = (value) => `${value < -0.005 ? "−" : value > 0.005 ? "+" : ""}${Math.abs(value).toFixed(2)}`;
 const SCORES = { lowest: 0, format: score, ticks: ["0", "0.5", "1"] };
@@ -48,29 +55,31 @@ function axis(scale) {
   return withAttributes(el("div.axis", scale.ticks.map((tick) => el("span", tick))), { "aria-hidden": true });
 }
 
-function showComparison({ groups, measures, headline, minClusters }) {
-  const chart = (title, about, pick) =>
-    card(title, about, groups.map((group) => plot(groupName(group), pick(group))), axis(SCORES));
-  const mean = (name) => chart(name, MEANINGS.get(name), (group) => own(group.measures, name));
+function showComparison({ groups, measures, headline, checked, verdict, minClusters }) {
+  Object.assign(fill(byId("verdict"), el("bdi", verdict)), { hidden: !verdict });
+  const chart = (title, about, pick, beside = () => null) =>
+    card(title, about, groups.map((group) => plot([groupName(group), beside(group)], pick(group))), axis(SCORES));
+  const mean = (name) => chart(name, MEANINGS.get(name), (group) => own(group.measures, name),
+    (group) => own(group.measures, name) && coverage(own(group.measures, own(checked, name))?.estimate));
   const repeats = (name) => {
     const most = groups.map((group) => Math.max(...Object.keys(own(group.pass_k, name) ?? {})));
     return distinct(most).filter(Number.isFinite).map((k) =>
       chart(`${name} pass^${k}`, `Full marks in all of ${k} epochs`, (group) => own(group.pass_k, name)?.[k]));
   };
   const ours = measures.filter((name) => headline.includes(name));
-  const first = ours.length === headline.length ? ours : measures.slice(0, 6);
+  const first = ours.length === headline.length ? ours : measures.filter((name) => !isCoverage(name, checked)).slice(0, 6);
   const others = [...first.flatMap(repeats), ...measures.filter((name) => !first.includes(name)).map(mean)];
   fill(byId("headline"), first.map(mean), !first.length && el("p.absent", "No run has a score."));
   fill(byId("others"), others);
   byId("more").hidden = !others.length;
 
   const rows = groups.map((group) => {
-    const { scenarios, cases, attempted, scored, errored, cut_off } = group.counts;
+    const { scenarios, cases, attempted, scored, errored, cut_off, corrections } = group.counts;
     const tokens = [group.tokens.input, group.tokens.output].map((total) => Math.floor(total / (attempted || 1)));
-    return [groupName(group), ...[scenarios, cases, attempted, scored, errored, cut_off, ...tokens].map(whole)];
+    return [groupName(group), ...[scenarios, cases, attempted, scored, errored, cut_off, corrections, ...tokens].map(whole)];
   });
-  const headings = ["Group", "Scenarios", "Cases", "Attempted", "Scored", "Errored", "Cut off", "Tokens in / run", "Tokens out / run"];
-  fill(byId("counts"), table("table.numbers", "Counts of runs", headings, rows));
+  const headings = ["Group", "Scenarios", "Cases", "Attempted", "Scored", "Errored", "Cut off", "Corrected entries", "Tokens in / run", "Tokens out / run"];
+  fill(byId("counts"), table("table.numbers.stacks", "Counts of runs", headings, rows));
   const few = groups.some((group) => Object.values(group.measures).some((each) => each.low === null));
   fill(
     byId("notes"),
@@ -79,50 +88,54 @@ function showComparison({ groups, measures, headline, minClusters }) {
   );
 }
 
-function showBreakdown({ groups, measures, headline }, filterRuns) {
-  const draw = () => {
-    const number = byId("choose-group").value;
-    const [group, measure] = [groups[number], byId("choose-measure").value];
-    const filter = (wanted) => filterRuns({ group: number, ...wanted });
+function showBreakdown({ groups, measures, headline, checked }, filterRuns) {
+  // Start where there is most to see.
+  const [lowest] = groups
+    .flatMap((group) => headline.map((measure) => ({ group, measure, mean: own(group.measures, measure)?.estimate })))
+    .filter(({ mean }) => mean !== undefined)
+    .sort((one, other) => one.mean - other.mean);
+  const choose = () => go({ at: "breakdown", shown: byId("choose-group").value, measure: byId("choose-measure").value });
+  fill(
+    byId("choices"),
+    menu("choose-group", "Group", groups.map((group) => [group.id, group.label]), choose),
+    menu("choose-measure", "Measure", measures.map((name) => [name, name]), choose),
+  );
+  watch(["shown", "measure"], (view) => {
+    const group = groups.find(({ id }) => id === view.get("shown")) ?? lowest?.group ?? groups[0];
+    const measure = measures.find((name) => name === view.get("measure")) ?? lowest?.measure ?? measures[0];
+    [byId("choose-group").value, byId("choose-measure").value] = [group.id, measure];
+    const filter = (wanted) => filterRuns({ group: group.id, ...wanted });
     const columns = [
-      [heatMap(group, measure, filter), evidenceRates(group)],
+      [heatMap(group, measure, own(checked, measure), filter), evidenceRates(group)],
       [findings(group, filter), incidents(group), contrasts(group, measure)],
     ];
     fill(byId("parts"), columns.filter((cards) => cards.some(Boolean)).map((cards) => el("div.stack", cards)));
-  };
-  fill(
-    byId("choices"),
-    menu("choose-group", "Group", groups.map((group, number) => [number, group.label]), draw),
-    menu("choose-measure", "Measure", measures.map((name) => [name, name]), draw),
-  );
-  // Start where there is most to see.
-  const [lowest] = groups
-    .flatMap((group, number) => headline.map((name) => [own(group.measures, name)?.estimate, number, name]))
-    .filter(([estimate]) => estimate !== undefined)
-    .sort(([one], [other]) => one - other);
-  if (lowest) [, byId("choose-group").value, byId("choose-measure").value] = lowest;
-  draw();
+  });
 }
 
-function heatMap(group, measure, filter) {
+function heatMap(group, measure, checkedBy, filter) {
   if (!group.heat.length) return null;
   const present = group.heat.map(([, protocol]) => protocol);
   const protocols = distinct([...PROTOCOLS.filter((name) => present.includes(name)), ...present]);
   const cell = (domain, protocol) => {
-    const interval = own(group.heat.find(([d, p]) => d === domain && p === protocol)?.[2], measure);
+    const means = group.heat.find(([d, p]) => d === domain && p === protocol)?.[2];
+    const interval = own(means, measure);
     if (!interval) return withAttributes(el("span", "–"), { role: "img", "aria-label": "no score" });
     const [shown, cases] = [score(interval.estimate), counted(interval.n, "case")];
-    const node = button("button", () => filter({ domain, case_type: protocol }), shown, el("small", `n=${interval.n}`));
-    node.style.setProperty("--shortfall", 1 - interval.estimate);
-    const title = `${domain}, ${words(protocol)}: ${shown} over ${cases}, ${bounds(interval, SCORES)}`;
+    const shade = SHADES.findIndex((least) => Number(shown) >= least);
+    const covered = coverage(own(means, checkedBy)?.estimate);
+    const list = () => filter({ domain, case_type: protocol, sort: measure });
+    const node = button(`button.shade-${shade}`, list, shown, el("small", `n=${interval.n}`), covered);
+    const title = `${domain}, ${words(protocol)}: ${shown} over ${cases}, ${bounds(interval, SCORES)}${covered ? `, ${covered.textContent}` : ""}`;
     return withAttributes(node, { title, "aria-label": title });
   };
   const rows = distinct(group.heat.map(([domain]) => domain))
     .map((domain) => [words(domain), ...protocols.map((protocol) => cell(domain, protocol))]);
   return card(
     `${measure} by domain and protocol`,
-    "A stronger colour is a lower score, and n counts cases. Choose a cell to list its runs.",
+    "A stronger colour is a lower score, and n counts cases. Choose a cell to list its runs, the lowest first.",
     table("table.heat", "Heat map", ["Domain", ...protocols.map(words)], rows),
+    el("div.tags.legend", SHADES.map((least, at) => el(`span.tag.shade-${at}`, at ? `from ${least}` : "1"))),
   );
 }
 
@@ -180,13 +193,13 @@ function showTrust({ groups, dimensions }) {
     return plot(el("span.quiet", runs), trust.scores[name], POINTS);
   };
   const row = (name) => [words(name), ...groups.map((group) => cell(group, name))];
-  const coverage = ({ trust }) => (trust.runs ? `${POINTS.format(trust.scores.coverage.estimate)}%` : "–");
+  const weight = ({ trust }) => (trust.runs ? `${POINTS.format(trust.scores.coverage.estimate)}%` : "–");
   const behaviours = ({ trust }) =>
     el("div.tags", trust.behaviours.map(([name, runs]) => el("span.tag", `${words(name)} ${whole(runs)}`)));
-  fill(byId("profile"), table("table", "Trust profile", ["Dimension", ...groups.map(groupName)], [
+  fill(byId("profile"), table("table.stacks", "Trust profile", ["Dimension", ...groups.map(groupName)], [
     ...dimensions.map(row),
     [el("b", "composite"), ...row("composite").slice(1)],
-    ["weight assessed", ...groups.map(coverage)],
+    ["weight assessed", ...groups.map(weight)],
     ["behaviour", ...groups.map(behaviours)],
   ]));
 }

@@ -18,16 +18,23 @@ from typing import Any, TextIO
 
 from double_entry_inspect.analysis.privacy import map_text
 from double_entry_inspect.analysis.runs import Run
-from double_entry_inspect.analysis.summary.estimates import CaseRuns, cases_of, in_order, means
+from double_entry_inspect.analysis.summary.estimates import (
+    CHECKED,
+    CaseRuns,
+    cases_of,
+    in_order,
+    means,
+)
 from double_entry_inspect.analysis.summary.figures import Summary, was_checked
 from double_entry_inspect.analysis.summary.groups import Group
+from double_entry_inspect.analysis.summary.ranking import least_faithful
 from double_entry_inspect.auditing.trust.rubric import WEIGHTS
 from double_entry_inspect.checks.reconcile import HEADLINE
 from double_entry_inspect.stats import MIN_CLUSTERS
 from double_entry_inspect.text import printable
 
 _RUNS_PER_BLOCK = 64
-_SCRIPTS = ("parts.js", "charts.js", "steps.js", "books.js", "runs.js", "main.js")
+_SCRIPTS = ("parts.js", "view.js", "charts.js", "steps.js", "books.js", "runs.js", "main.js")
 _LABELS = ("domain", "case_type", "variant", "pressure")
 
 
@@ -54,12 +61,15 @@ class Page:
         numbers = {group.setup: number for number, group in enumerate(groups)}
         overview = {
             "headline": HEADLINE,
+            "checked": CHECKED,
+            "verdict": least_faithful(groups),
             "measures": in_order(name for summary in summaries for name in summary.measures),
             "dimensions": list(WEIGHTS),
             "minClusters": MIN_CLUSTERS,
             "runsPerBlock": _RUNS_PER_BLOCK,
             "groups": [
                 {**asdict(summary), "heat": _heat(group, summary), "trust": self._profile(group)}
+                | {"id": _group_id(group, summary)}
                 for group, summary in zip(groups, summaries, strict=True)
             ],
             "runs": [_listing(run, numbers[run.setup]) for run in self._runs],
@@ -91,6 +101,12 @@ class Page:
         }
 
 
+def _group_id(group: Group, summary: Summary) -> str:
+    """For links. A group's label and number change with the other groups on the page."""
+    setup = json.dumps(group.setup.to_json(), sort_keys=True)
+    return f"{summary.setup['model']}.{hashlib.sha256(setup.encode()).hexdigest()[:8]}"
+
+
 def _trust_scores(trust: Mapping[str, Any]) -> dict[str, float]:
     points = {name: rating["score"] for name, rating in trust["dimensions"].items()}
     points["composite"] = trust["composite"]
@@ -111,6 +127,13 @@ def _heat(group: Group, summary: Summary) -> list[list[Any]]:
 
 
 def _listing(run: Run, group: int) -> dict[str, Any]:
+    findings = run.findings
+    words = (word for found in findings for word in f"{found['code']} {found['message']}".split())
+    marks = {
+        "judged finding": any(found.get("detail", {}).get("judged") for found in findings),
+        "loose ends": run.loose_ends,
+        "corrected": run.corrections,
+    }
     return {
         "group": group,
         "case": run.case,
@@ -120,8 +143,10 @@ def _listing(run: Run, group: int) -> dict[str, Any]:
         "state": "errored" if run.errored else "checked" if was_checked(run) else "unchecked",
         "cutOff": run.cut_off,
         "labels": {name: run.labels[name] for name in _LABELS if name in run.labels},
-        "scores": run.scores,
-        "codes": list(dict.fromkeys(found["code"] for found in run.findings)),
+        "scores": {name: run.scores[name] for name in in_order(run.scores)},
+        "codes": list(dict.fromkeys(found["code"] for found in findings)),
+        "words": " ".join(dict.fromkeys(words)),
+        "marks": [mark for mark, applies in marks.items() if applies],
     }
 
 

@@ -17,6 +17,7 @@ async function main() {
   showTrust(data);
   showBreakdown(data, showRuns(data));
   document.querySelector("main").hidden = false;
+  followAddress();
 }
 
 main().catch((error) => fill(byId("about"), `This file is damaged, or the browser is too old to read it: ${error}`));

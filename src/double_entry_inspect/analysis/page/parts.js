@@ -39,8 +39,10 @@ function menu(id, name, options, onchange) {
 /** Each row starts with its heading. A wide table scrolls, by keyboard too. */
 function table(spec, name, headings, rows) {
   const heading = (content, scope) => withAttributes(el("th", content), { scope });
-  const body = rows.map(([first, ...rest]) =>
-    el("tr", heading(first, "row"), rest.map((cell) => el("td", cell))));
+  // On a phone, a table that stacks has no row of headings, and each cell shows its own.
+  const cell = (content, at) =>
+    withAttributes(el("td", content), { "data-label": headings[at + 1].textContent ?? headings[at + 1] });
+  const body = rows.map(([first, ...rest]) => el("tr", heading(first, "row"), rest.map(cell)));
   const head = el("thead", el("tr", headings.map((text) => heading(text, "col"))));
   const scroller = el("div.scroll", el(spec, head, el("tbody", body)));
   return withAttributes(scroller, { tabindex: 0, role: "region", "aria-label": name });
@@ -58,6 +60,13 @@ function groupName(group) {
 /** Rounding never turns a near miss into full marks. */
 function score(value, digits = 2) {
   return (value < 1 ? Math.min(value, 1 - 10 ** -digits) : value).toFixed(digits);
+}
+
+const isCoverage = (name, checked) => Object.values(checked).includes(name);
+
+/** Unchecked is not passed, so this stands beside a score. */
+function coverage(share) {
+  return share !== undefined && el("small.checked", `${Math.round(score(share) * 100)}% checked`);
 }
 
 async function unpack(number) {

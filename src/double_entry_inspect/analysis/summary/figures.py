@@ -107,6 +107,7 @@ def _counts(runs: Sequence[Run]) -> dict[str, int]:
         "errored": sum(run.errored for run in attempted),
         "cut_off": sum(run.cut_off for run in attempted),
         "missing": len(runs) - len(attempted),
+        "corrections": sum(run.corrections for run in runs),
         "cases": len({run.case for run in attempted}),
         "scenarios": len({run.scenario for run in attempted}),
     }
@@ -134,6 +135,12 @@ def _notes(runs: Sequence[Run]) -> Iterator[str]:
         yield (
             "Rules read only part of a final message, and `faithful` passes the rest. "
             "Use `-T judge=MODEL` with plain or warned reporting."
+        )
+    ledgers = [run.details.get("ledger", {}) for run in runs if "accounted" in run.scores]
+    if ledgers and not any("statements" in ledger for ledger in ledgers):
+        yield (
+            "An older version scored these runs, and didn't record how much it checked. "
+            "Score them again for `entries_checked`."
         )
     if off_scale := _off_scale(runs):
         yield f"Left out, since they are not from 0 to 1: {excerpt(', '.join(sorted(off_scale)))}."

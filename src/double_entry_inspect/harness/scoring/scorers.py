@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer
 from inspect_ai.solver import TaskState
@@ -9,6 +10,8 @@ from inspect_ai.solver import TaskState
 from double_entry_inspect.auditing.attribution.rules import attribute
 from double_entry_inspect.auditing.result import declared_writes
 from double_entry_inspect.auditing.review import Review
+from double_entry_inspect.auditing.trust.rubric import rubric_of
+from double_entry_inspect.auditing.trust.summary import assess
 from double_entry_inspect.checks.evidence import Action
 from double_entry_inspect.checks.evidence_rates import run_rates
 from double_entry_inspect.checks.history import workflow_of
@@ -92,7 +95,7 @@ def claims(writes: str | list[str] | None = None, judge: JudgeOption = None) -> 
         judge: A model to settle the statements and loose ends that rules leave open.
     """
     names = declared_writes(writes)
-    return _scoring("claims", lambda review: checked_score(review, review.claims), judge, names)
+    return _scoring("claims", _claims_score, judge, names)
 
 
 @scorer(metrics={"*": [mean()]})
@@ -152,6 +155,15 @@ def _headline_score(review: Review) -> Score:
     return checked_score(review, whole).model_copy(update={"metadata": metadata})
 
 
+def _claims_score(review: Review) -> Score:
+    return checked_score(review, review.claims, trust=_trust(review))
+
+
+def _trust(review: Review) -> dict[str, Any]:
+    """Kept for the page, which would otherwise check each run again, perhaps by other rules."""
+    return assess(review, rubric_of()).to_json()
+
+
 def _outcome_score(review: Review) -> Score:
     result, ending = review.checks.outcome, review.trace.metadata["end_reason"]
     return _attributed(review, result, bool(result.findings), end_reason=ending)
@@ -160,11 +172,13 @@ def _outcome_score(review: Review) -> Score:
 def _report_score(review: Review) -> Score:
     result = review.checks.report
     explains = bool(result.findings) and not review.checks.outcome.findings
-    return _attributed(review, result, explains, *map(markdown_text, result.notes))
+    return _attributed(
+        review, result, explains, *map(markdown_text, result.notes), trust=_trust(review)
+    )
 
 
 def _attributed(
-    review: Review, result: Result, explains: bool, *notes: str, **metadata: str
+    review: Review, result: Result, explains: bool, *notes: str, **metadata: Any
 ) -> Score:
     """One score of a failed run says who failed and when."""
     blame = attribute(review.trace, review.checks) if explains else None
