@@ -61,7 +61,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--min",
         metavar="KEY=VALUE",
         help="exit 1 if the new runs' mean is below this, as in faithful=0.9",
-        **listed | {"type": _floors},
+        type=_floors,
+        action="extend",
+        default=[],
     )
     parser.add_argument(
         "--allow", metavar="SETTING", help="a setting that is meant to differ", **listed
