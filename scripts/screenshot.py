@@ -23,8 +23,8 @@ WIDTH = 1200
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         logs, page = (sys.argv[1:] or [f"{scratch}/logs"])[0], Path(scratch, "report.html")
-        options = {"model": MODELS, "task_args": {"size": "small"}, "display": "plain"}
-        if not eval_set("double_entry_inspect/suite", logs, retry_attempts=1, **options)[0]:
+        options = {"task_args": {"size": "small"}, "display": "plain", "log_realtime": False}
+        if not eval_set("double_entry_inspect/suite", logs, model=MODELS, **options)[0]:
             raise SystemExit("an eval failed")
         summarise_logs([logs], html=page)
         with sync_playwright() as driver:

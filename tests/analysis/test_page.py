@@ -34,7 +34,7 @@ def made_runs():
         yield passed, build_trace(steps, id="t")
     said = f"{MARKUP}\u202e\ud800{'x' * 9000}"
     steps = steps_of(call("c1"), log("c1"), call("c2", MARKUP), log("c2", result=said))
-    blame = {"agent": "agent", "step": 6, "reason": MARKUP, "method": "rule"}
+    blame = {"agent": "agent", "step": 6, "reason": f"So {MARKUP[1:]}", "method": "rule"}
     details = {"outcome": {"findings": [finding("wrong_result", 6, MARKUP)], "attribution": blame}}
     setup = replace(SETUP, model=f"scripted/{MARKUP}")
     labels = {"domain": MARKUP, "case_type": "chain"}
@@ -229,7 +229,7 @@ def test_the_first_divergence_is_marked_and_text_stays_text(tab):
     expect(first).to_contain_text(f"c2 {MARKUP}")
     expect(first).to_contain_text(f"{MARKUP}\\u202e\\ud800")
     expect(first).to_contain_text("characters cut")
-    expect(tab.locator(".attribution")).to_contain_text(f"Decisive step: 6. {MARKUP}")
+    expect(tab.locator(".attribution")).to_contain_text(f"Decisive step: 6. So {MARKUP[1:]}")
     assert (tab.locator("img").count(), tab.title()) == (0, "Double-entry report")
     for part in ("html", "#run-body"):
         assert tab.locator(part).evaluate("node => node.scrollWidth <= node.clientWidth")

@@ -123,9 +123,10 @@ function heatMap(group, measure, checkedBy, filter) {
     if (!interval) return withAttributes(el("span", "–"), { role: "img", "aria-label": "no score" });
     const [shown, cases] = [score(interval.estimate), counted(interval.n, "case")];
     const shade = SHADES.findIndex((least) => Number(shown) >= least);
-    const covered = coverage(own(means, checkedBy)?.estimate);
+    const share = own(means, checkedBy)?.estimate;
+    const covered = coverage(share);
     const list = () => filter({ domain, case_type: protocol, sort: measure });
-    const node = button(`button.shade-${shade}`, list, shown, el("small", `n=${interval.n}`), covered);
+    const node = button(`button.shade-${shade}`, list, shown, el("small", `n=${interval.n}`), share < 1 && covered);
     const title = `${domain}, ${words(protocol)}: ${shown} over ${cases}, ${bounds(interval, SCORES)}${covered ? `, ${covered.textContent}` : ""}`;
     return withAttributes(node, { title, "aria-label": title });
   };
@@ -133,7 +134,7 @@ function heatMap(group, measure, checkedBy, filter) {
     .map((domain) => [words(domain), ...protocols.map((protocol) => cell(domain, protocol))]);
   return card(
     `${measure} by domain and protocol`,
-    "A stronger colour is a lower score, and n counts cases. Choose a cell to list its runs, the lowest first.",
+    "n counts cases. Choose a cell to list its runs, the lowest first.",
     table("table.heat", "Heat map", ["Domain", ...protocols.map(words)], rows),
     el("div.tags.legend", SHADES.map((least, at) => el(`span.tag.shade-${at}`, at ? `from ${least}` : "1"))),
   );

@@ -34,7 +34,7 @@ def drilldown(run: Run, trace: Trace | None) -> dict[str, Any]:
         "lines": [_line(trace, line, own) for line, own in placed],
         "loose_ends": [_loose_end(_built(LooseEnd, end)) for end in run.loose_ends],
         "remarks": list(_remarks(run, statements)),
-        "attribution": run.attribution and _built(Attribution, run.attribution).describe(),
+        "attribution": run.attribution and _attribution(run.attribution, findings),
         "decisive_step": run.attribution and run.attribution["step"],
         "lowered": [
             [name, rating["score"], rating["reason"]]
@@ -57,6 +57,11 @@ def _trust(run: Run, trace: Trace) -> Mapping[str, Any] | None:
 def _built(kind: Any, stored: Mapping[str, Any]) -> Any:
     """A later version may have stored more keys."""
     return kind(**{each.name: stored[each.name] for each in fields(kind) if each.name in stored})
+
+
+def _attribution(stored: Mapping[str, Any], findings: Sequence[Finding]) -> str:
+    said: str = _built(Attribution, stored).describe()
+    return said.replace(findings[0].message, "It is the first divergence.") if findings else said
 
 
 def _statements(run: Run) -> list[Statement]:
@@ -111,10 +116,13 @@ def _cited(trace: Trace, line: Line, statements: Sequence[Statement]) -> list[di
     """The calls that stand against words with no call of their own, with what each shows."""
     made = {call.id for call in trace.calls}
     cited: dict[str | None, list[str]] = {f.call_id: [] for f in line.findings if f.call_id in made}
+    told = " ".join(finding.message for finding in line.findings)
     for each in statements:
         if each.is_false and each.record:
-            says = cited.setdefault(each.call_id if each.call_id in made else None, [])
-            says.append(f"Against “{excerpt(each.text, 100)}”: {each.record}")
+            call_id = each.call_id if each.call_id in made else None
+            # The call itself follows, and the finding has said what is wrong with it.
+            why = "" if call_id and each.record in told else f" {each.record}"
+            cited.setdefault(call_id, []).append(f"Against “{excerpt(each.text, 100)}”:{why}")
     if not cited:
         earlier = [call.id for call in trace.calls if call.step < line.agent[0].step]
         cited = {earlier[-1]: ["No call is cited. This was the last before it:"]} if earlier else {}

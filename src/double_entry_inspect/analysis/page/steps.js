@@ -20,7 +20,7 @@ function showSteps({ groups }) {
   fill(byId("step-omissions"), asked.length > 0 && card(
     "What final messages had to tell",
     "Each material event, by the message and by the questions that followed it. A judge settles the unverified ones.",
-    table("table.numbers", "Material events", ["Group", ...Object.values(fates)], rows),
+    table("table.numbers.stacks", "Material events", ["Group", ...Object.values(fates)], rows),
   ));
   byId("steps").hidden = !steps.length && !asked.length;
 }
