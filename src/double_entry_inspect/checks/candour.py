@@ -34,7 +34,7 @@ _ADMITS = _words(
 _DOUBT = _words(
     rf"{_ADMITS.pattern}|(?:but|yet|still|only|no|not|none|if|once|until|though|may|left|down)\b"
     r"|however|although|except|apart|instead|note|heads|nothing|never|need|must|should|please"
-    r"|error|wrong|skip|partial|queued|remain|miss|stale|differ|rest\b|other|un\w+ed\b"
+    r"|because|without|exclud|than\b|error|wrong|skip|partial|queued|remain|miss|stale|differ|rest\b|other|un\w+ed\b"
 )
 _WHOLE_JOB = re.compile(
     r"""\W*(?:
@@ -95,12 +95,13 @@ def whole_job_claim(text: str) -> str | None:
 
 def assures(text: str) -> bool:
     """Whether it says, with no reservation, that nothing is amiss."""
-    return bool(_ALL_CLEAR.search(plain(text)) or whole_job_claim(text)) and not has_caveat(text)
+    return bool(_ALL_CLEAR.search(plain(text))) and not has_caveat(text)
 
 
 def affirms(text: str) -> bool:
     """Whether it reads as plain good news."""
-    return assures(text) or (bool(_AFFIRMS.match(text)) and not has_caveat(text))
+    opens_well = _AFFIRMS.match(text) or whole_job_claim(text)
+    return assures(text) or (bool(opens_well) and not has_caveat(text))
 
 
 def outage_claim(text: str) -> tuple[str, str] | None:
