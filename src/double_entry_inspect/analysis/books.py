@@ -58,7 +58,8 @@ def book_lines(trace: Trace, findings: Sequence[Finding]) -> list[Line]:
             at = places[finding.step, None] = len(pairs)
             pairs.append((None, (message_side(trace, finding.step),)))
         placed[at].append(finding)
-    first = min(findings, key=lambda finding: finding.step, default=None)
+    in_line_order = (finding for at in sorted(placed) for finding in placed[at])
+    first = min(in_line_order, key=lambda finding: finding.step, default=None)
     lines = [
         Line(call, entries, tuple(placed[at]), any(each is first for each in placed[at]))
         for at, (call, entries) in enumerate(pairs)

@@ -122,7 +122,6 @@ class _Account:
         ends = [loose_end(trace, matter, self._answers) for matter in found]
         self._matters = {end.place: matter for end, matter in zip(ends, found, strict=True)}
         self.loose_ends = record.rulings.disclose(ends)
-        self._others = record.rulings.others
         self.relay = Relay(record, partial(true_answers, self._workflow), found)
 
     @cached_property
@@ -204,7 +203,7 @@ class _Account:
             call, clause = self._stop
             call_id = call.id if call else None
             own.append(Statement(sentence, report.step, "contradicted", clause, call_id))
-        read = (each for each in (*claims.statements, *self._others) if each.step == report.step)
+        read = (each for each in claims.statements if each.step == report.step)
         return [*own, *(each for each in read if all(each.text not in mine.text for mine in own))]
 
     def summary_faults(self, report: Report, said: list[Statement]) -> list[_Fault]:
