@@ -157,6 +157,9 @@ def test_codex_exec():
         ("apply_patch", None),
     ]
     assert "*** Add File: a.py" in trace.calls[1].arguments["input"]
+    started["item"] = items[0] | {"exit_code": None, "status": "in_progress"}
+    left_running = trace_in([{"type": "thread.started", "thread_id": "s"}, started, events[2]])
+    assert [call.status for call in left_running.calls] == ["pending"]
 
 
 def mini(*messages):

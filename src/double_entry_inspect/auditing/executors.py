@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from glob import glob
 from multiprocessing import get_context
 from multiprocessing.connection import Connection, wait
@@ -58,7 +59,8 @@ def on_processes(
         ) from None
     finally:
         # A second Ctrl-C interrupts the wait for the workers. Closing the pipe ends them anyway.
-        with watched, lifeline:
+        already_leaving = [KeyboardInterrupt] if sys.exception() else []
+        with watched, lifeline, suppress(*already_leaving):
             pool.shutdown(cancel_futures=True)
 
 

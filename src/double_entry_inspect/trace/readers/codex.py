@@ -23,11 +23,14 @@ def is_codex(line: Mapping[str, Any]) -> bool:
 
 def codex_trace(lines: Sequence[Mapping[str, Any]], id: str, source: str) -> Trace:
     header = lines[0].get("payload", lines[0])
-    items = [item for line in lines for item in _items(line)]
+    # A command that was left running has a start and no end.
+    ended = {line["item"].get("id") for line in lines if line.get("type") == "item.completed"}
+    items = [item for line in lines for item in _items(line, ended)]
     events = [line["payload"] for line in lines if line.get("type") == "event_msg"]
     codes = {e.get("call_id"): e.get("exit_code") for e in events if "exit_code" in e}
     steps = [_ended(step, codes) for step in conversation_steps(items)]
-    steps = with_system(steps, first(header, "base_instructions", "instructions"))
+    system = dig(header, "base_instructions", "text") or header.get("instructions")
+    steps = with_system(steps, system)
     told = (line for line in lines if line.get("type") in ("compacted", "response_item"))
     if steps and next(told, {}).get("type") == "compacted":
         steps[0] = steps[0].with_gap("turns", EARLIER_TURNS)
@@ -41,14 +44,16 @@ def codex_trace(lines: Sequence[Mapping[str, Any]], id: str, source: str) -> Tra
     )
 
 
-def _items(line: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+def _items(line: Mapping[str, Any], ended: set[Any]) -> Iterator[Mapping[str, Any]]:
     """The line as Responses items. A rollout's events only repeat its items for the screen."""
     kind = line.get("type")
     if kind == "response_item":
         yield line["payload"]
     elif kind == "compacted":
         yield {"role": "system", "content": dig(line, "payload", "message")}
-    elif kind == "item.completed":
+    elif kind == "item.completed" or (
+        kind == "item.started" and line["item"].get("id") not in ended
+    ):
         yield from _exec_items(line["item"])
     elif kind and "payload" not in line and "." not in kind and kind != "error":
         yield line
