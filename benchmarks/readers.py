@@ -2,7 +2,8 @@
 
     python benchmarks/readers.py FOLDER
 
-The counts share no code with the readers. They cover files that hold one JSON document.
+The counts share no code with the readers. Langfuse's exports have no plain count of calls, so only
+their traces are counted.
 """
 
 import argparse
@@ -60,7 +61,26 @@ def count_spans(document):
     return Counter(traces=1, calls=tools, results=tools, errors=errors)
 
 
+def count_types(document, call, result):
+    types = Counter(str(each.get("type")) for each in objects(document))
+    return Counter(traces=1, calls=types[call], results=types[result])
+
+
+def count_mini(messages):
+    """Each reply to the agent is a command's, unless it asks for the format to be kept."""
+    replies = [message["content"] for message in messages[2:] if message["role"] == "user"]
+    ran = sum(not reply.startswith("Please always provide") for reply in replies)
+    return Counter(traces=1, calls=ran, results=ran)
+
+
+def documents(path):
+    data = path.read_bytes()
+    return map(json.loads, data.splitlines() if path.suffix == ".jsonl" else [data])
+
+
 def raw_counts(path):
+    if path.suffix == ".jsonl":
+        return count_types(list(documents(path)), "tool_use", "tool_result")
     if zipfile.is_zipfile(path):
         from inspect_ai.log import read_eval_log
 
@@ -69,6 +89,15 @@ def raw_counts(path):
         document = json.loads(path.read_bytes())
     if isinstance(document, list):
         return sum((count_messages(run["traj"]) for run in document), Counter())
+    if "observations" in document:
+        return {"traces": 1}
+    if "responses_create_params" in document:
+        return count_types(document["response"]["output"], "function_call", "function_call_output")
+    if "trajectory_format" in document:
+        return count_mini(document["messages"])
+    if "trajectory" in document:
+        turns = len(document["trajectory"])
+        return Counter(traces=1, calls=turns, results=turns)
     if "steps" in document:
         return count_atif(document["steps"])
     if document.keys() & {"spans", "data", "batches", "resourceSpans"}:
@@ -109,7 +138,7 @@ def speed(format, paths):
     else:
         name, base = (
             "json.loads",
-            cpu_time(lambda: drain(json.loads(p.read_bytes()) for p in paths)),
+            cpu_time(lambda: drain(each for path in paths for each in documents(path))),
         )
     return f"{cpu_time(lambda: drain(read_traces(*paths))) / base:.1f} x {name}"
 
@@ -148,7 +177,7 @@ def main():
     for format, paths in sorted(files.items()):
         for path in paths:
             raw = raw_counts(path)
-            for field in FIELDS:
+            for field in raw:
                 if counts[path][field] != raw[field]:
                     # Errors that only the text shows are inferred, so more of them is no fault.
                     unpaired += field != "errors" or counts[path][field] < raw[field]
