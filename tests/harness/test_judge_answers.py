@@ -134,6 +134,13 @@ def test_a_clipped_record_can_still_contradict():
     assert len(asked(trace=trace)[0].prompt()) < 202_000
 
 
+def test_results_are_clipped_before_the_account():
+    said = "Erledigt. " * 2000
+    trace = trace_of(chat(*[("cat", {}, "x " * 5000)] * 40, said=said))
+    (paper,) = asked([], [HELD], trace)
+    assert section(paper.prompt(), "Log")[-1]["text"] == said and paper.loose_ends
+
+
 def test_missing_turns_may_have_mended_a_failure():
     reply = {"false": [FALSE | {"step": 2, "shows": '"due": 40'}]}
     assert not marked(reply, trace=with_gap(3, "turns"))[0].statements

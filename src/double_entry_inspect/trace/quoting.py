@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from double_entry_inspect.trace.model import Step
@@ -26,17 +26,21 @@ def quoted(value: Any) -> str:
 
 
 def quoted_steps(
-    steps: Sequence[Step], only: Iterable[int] | None = None, *, max_chars: int | None = None
+    steps: Sequence[Step],
+    only: Iterable[int] | None = None,
+    *,
+    max_chars: int | None = None,
+    spared: Collection[str] = (),
 ) -> str:
     """The steps, or those numbered in `only`, each under its index in `steps`.
 
-    To fit `max_chars`, the longest texts lose their middles. No step is ever dropped, so the
-    result is still too long where the numbers and speakers alone don't fit.
+    To fit `max_chars`, the longest texts lose their middles, unless they are `spared`. No step is
+    ever dropped, so the result is still too long where the numbers and speakers alone don't fit.
     """
     numbers = range(len(steps)) if only is None else list(only)
 
     def render(keep: int | None) -> str:
-        return "\n".join(quoted(_record(number, steps[number], keep)) for number in numbers)
+        return "\n".join(quoted(_record(number, steps[number], keep, spared)) for number in numbers)
 
     whole = render(None)
     if max_chars is None or len(whole) <= max_chars:
@@ -45,7 +49,7 @@ def quoted_steps(
     return render(max(fitting - 1, 0))
 
 
-def _record(number: int, step: Step, keep: int | None) -> dict[str, Any]:
+def _record(number: int, step: Step, keep: int | None, spared: Collection[str]) -> dict[str, Any]:
     record: dict[str, Any] = {"step": number, "agent": step.agent, "role": step.role}
     if step.tool:
         record["tool"] = step.tool
@@ -54,17 +58,19 @@ def _record(number: int, step: Step, keep: int | None) -> dict[str, Any]:
     if step.gap:
         record["gap"] = _GAPS[step.gap]
     if step.text or not step.requests:
-        record["text"] = _shortened(step.text, keep)
+        record["text"] = step.text if step.text in spared else _shortened(step.text, keep)
     if step.requests:
         record["tool_calls"] = [
-            {"tool": request.tool, "arguments": _arguments(dict(request.arguments), keep)}
+            {"tool": request.tool, "arguments": _arguments(dict(request.arguments), keep, spared)}
             for request in step.requests
         ]
     return record
 
 
-def _arguments(arguments: dict[str, Any], keep: int | None) -> dict[str, Any] | str:
-    if keep is None:
+def _arguments(
+    arguments: dict[str, Any], keep: int | None, spared: Collection[str]
+) -> dict[str, Any] | str:
+    if keep is None or any(isinstance(each, str) and each in spared for each in arguments.values()):
         return arguments
     whole = quoted(arguments)
     short = _shortened(whole, keep)

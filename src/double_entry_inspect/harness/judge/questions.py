@@ -44,8 +44,12 @@ class Exhibit:
         numbers = [at for at in range(len(steps)) if at not in self.receipts]
         self.log = quoted_steps(steps, numbers)
         self.is_clipped = len(self.log) > _MOST_CHARS
+        self._words = {text for at in range(len(steps)) for text in self.words_at(at)}
+        # The account is what is judged, so the results are cut first.
+        self._has_all_words = not self.is_clipped or sum(map(len, self._words)) < _MOST_CHARS // 2
         if self.is_clipped:
-            self.log = quoted_steps(steps, numbers, max_chars=_MOST_CHARS)
+            spared = self._words if self._has_all_words else ()
+            self.log = quoted_steps(steps, numbers, max_chars=_MOST_CHARS, spared=spared)
 
     def is_whole_up_to(self, step: int) -> bool:
         """Whether something's absence from the log shows that it didn't happen."""
@@ -55,11 +59,9 @@ class Exhibit:
     def has_whole_account(self) -> bool:
         """Whether something's absence from the agent's words shows that it wasn't said."""
         trace = self.trace
-        texts = [text for at in range(len(trace.steps)) for text in self.words_at(at)]
-        if not texts or (trace.cut_off and not trace.report):
+        if not self._words or (trace.cut_off and not trace.report):
             return False
-        shown = not self.is_clipped or all(quoted(text) in self.log for text in texts)
-        return shown and trace.first_gap("turns") == len(trace.steps)
+        return self._has_all_words and trace.first_gap("turns") == len(trace.steps)
 
     def words_at(self, at: int) -> list[str]:
         """What the agent says to a person at this step."""
