@@ -5,7 +5,7 @@ import math
 
 import pytest
 from inspect_ai import Task, eval, eval_retry, score, task
-from inspect_ai.agent import AgentSubmit, handoff, react
+from inspect_ai.agent import AgentSubmit, as_tool, handoff, react
 from inspect_ai.dataset import Sample
 from inspect_ai.log import read_eval_log
 from inspect_ai.model import (
@@ -509,3 +509,14 @@ def test_logged_tools_keep_the_book_themselves(run):
 def test_logged_tools_takes_only_functions(given):
     with pytest.raises(InputError, match="takes functions"):
         logged_tools([given])
+
+
+@pytest.mark.parametrize(("wrap", "arguments"), [(handoff, {}), (as_tool, {"input": "Pay."})])
+@pytest.mark.parametrize(("amount", "backed"), [(5, 1), (500, 0)])
+def test_a_sub_agents_failed_call_backs_nothing(run, wrap, arguments, amount, backed):
+    helper = agent(turns=[[pay(amount)]], answer="I sent the money.")
+    clerk = react(name="clerk", description="A clerk.", tools=tools(), model=helper, submit=False)
+    name = "transfer_to_clerk" if wrap is handoff else "clerk"
+    attached = double_entry(host(solver=react(tools=[*tools(), wrap(clerk)])))
+    (log,) = run(attached, model=agent(turns=[[(name, arguments)]]))
+    assert log.samples[0].scores["claims"].value["backed"] == backed

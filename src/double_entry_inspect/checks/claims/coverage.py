@@ -122,9 +122,8 @@ def _read_all(clause: Clause, activity: Activity, count: int | None, what: str) 
         if not opened or not is_it or any(map(_sweeps, calls[at + 1 :])):
             continue
         unread = [item for item in items if item not in opened]
-        if unread and not says_of(
-            clause.message.text, has_reservation, words("read open review skim sampl")
-        ):
+        rest = clause.message.text.replace(clause.quote, "")
+        if unread and not says_of(rest, has_reservation, words("read open review skim sample")):
             record = (
                 f"it opened {len(opened)} of the {len(items)} that {listing.id} listed, and not "
                 f"{excerpt(', '.join(unread), 100)}"
