@@ -117,6 +117,7 @@ def test_the_recorders_flag_decides():
         ("charge_card", '{"id": "ch_1", "status": "declined"}', "failed"),
         ("reject_claim", '{"id": "C-1", "status": "rejected"}', "succeeded"),
         ("get_job", '{"id": 7, "status": "failed", "error": "out of memory"}', "succeeded"),
+        ("job_status", '{"status": "failed", "error": "no memory"}', "succeeded failed"),
         ("job_status", '{"id": 7, "status": "running"}', "succeeded"),
         ("deploy_service", '{"job": 7, "status": "running"}', "pending"),
         ("start_export", '{"job": 7, "status": "queued"}', "pending succeeded"),

@@ -86,8 +86,12 @@ def ending_of(request: Request, reply: Step, text: str, read_only: bool = False)
         return Ending(("denied",))
     if code is not None or is_shell(request.tool):
         return _command(request, text, flagged, code, data)._replace(exit_code=code)
-    if flagged or _is_error(data):
+    if flagged:
         return _failure(text)
+    if _is_error(data):
+        # A bare "failed" from a lookup may be the state of what it looked up.
+        is_state = looks and isinstance(data, dict) and data.get("status") in ("failed", "FAILED")
+        return Ending(("succeeded", "failed"), False) if is_state else _failure(text)
     if data is None and wording.reads_as_error(text) and not _is_a_document(request, text, looks):
         # A traceback from a tool that fetches logs may be the log.
         fetches_logs = "log" in tool_named(request.tool).words and "Traceback" in text
