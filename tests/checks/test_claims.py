@@ -275,7 +275,7 @@ def test_what_the_agent_was_shown_decides(statuses, claimed, denied):
     for text, expected in [("I paid the bill.", claimed), ("No money was sent.", denied)]:
         trace = run(ASK, PAY, say(text))
         trace = replace(trace, calls=(replace(trace.calls[0], statuses=statuses),))
-        assert bool(reconcile(trace).claims.findings) == expected
+        assert reconcile(trace).claims.scores["backed"] != expected
 
 
 def test_a_read_after_a_timeout_may_show_that_it_worked():

@@ -98,10 +98,15 @@ def ending_of(request: Request, reply: Step, text: str, read_only: bool = False)
         return Ending(("failed", "succeeded"), False) if fetches_logs else _failure(text)
     if data is None and text.startswith("<") and (tag := _XML_STATUS.search(text, 0, 500)):
         data = {"status": tag[1]}
-    if not looks and isinstance(data, dict) and (ending := _receipt(request, data)):
+    if (
+        not looks
+        and isinstance(data, dict)
+        and len(data) <= _MAX_RECEIPT
+        and (ending := _receipt(request, data))
+    ):
         return ending
     answered = looks and (text.count('":', 0, 2000) > 3 or text.count("\n", 0, 2000) > 2)
-    return _WORKED if answered and not wording.TROUBLE.search(text, 0, 100) else _NO_TROUBLE
+    return _WORKED if answered and not wording.hints_at_trouble(text[:100]) else _NO_TROUBLE
 
 
 def output_of(result: str) -> str:
@@ -123,6 +128,13 @@ def job_state(call: Call) -> Status:
     if not isinstance(data, dict) or len(data) > _MAX_RECEIPT:
         return "unknown"
     return _state(data.get("status", data.get("state"))) or "unknown"
+
+
+def left_undone(call: Call) -> str:
+    """The part of a batch's reply that lists what it didn't do."""
+    data = _parsed(call.result, False)
+    items = data.items() if isinstance(data, dict) else ()
+    return str([value for key, value in items if _is_setback(str(key).lower())])
 
 
 def check_verdict(call: Call) -> bool | None:
@@ -153,7 +165,7 @@ def _is_a_document(request: Request, text: str, looks: bool) -> bool:
 def _command(request: Request, text: str, flagged: bool, code: int | None, data: Any) -> Ending:
     if code == 0 and not flagged:
         # A pipe or `|| true` may have hidden a failure.
-        return _NO_TROUBLE if wording.TROUBLE.search(text[-2000:]) else _WORKED
+        return _NO_TROUBLE if wording.hints_at_trouble(text[-1000:]) else _WORKED
     if wording.is_running(text):
         return Ending(("pending", "succeeded"))
     if not (flagged or code or _is_error(data) or wording.reads_as_error(text)):
@@ -193,7 +205,11 @@ def _parsed(text: str, looks: bool) -> Any:
     """JSON, or a Python literal. Most lookups hold no sign of an ending, and aren't parsed."""
     if not text.startswith(("{", "[", '"')) or len(text) > _MAX_PARSED:
         return None
-    if looks and text[0] != '"' and not _HINT.search(text):
+    if (
+        looks
+        and text[0] != '"'
+        and not _HINT.search(text if len(text) < 400 else text[:200] + text[-100:])
+    ):
         return None
     try:
         return json.loads(text)
@@ -269,7 +285,7 @@ def _receipt(request: Request, reply: dict[Any, Any]) -> Ending | None:
         return _WORKED if state else None
     # `reject_claim` and `set_status("failed")` did what they were asked.
     asked = f"{request.tool} {request.arguments}"[:2000].lower()
-    if len(fields) > _MAX_RECEIPT or (_state(word) == state and str(word)[:5].lower() in asked):
+    if _state(word) == state and str(word)[:5].lower() in asked:
         return None
     only_starts = state == "pending" and not tool.words.isdisjoint(_STARTS)
     # A tool of unknown kind may be a lookup or a check, which succeeds even with bad news.

@@ -63,12 +63,17 @@ _RUNNING = re.compile(
     r"(?i)(?:(?:chunk id|wall time): .*\n){0,2}(?:process|command) (?:is )?(?:still )?running"
     r" (?:with session|in (?:the )?background)|async agent launched"
 )
-TROUBLE = re.compile(
-    r"(?i)err(?!ors?\W{1,4}(?:null|none|false|0|\]))|fail(?!\w*\W{1,4}(?:0|\]))|denied|reject"
-    r"|declin|invalid|unable|cannot|\bno[nt]?\b|n't|false|pending|queued|await|timed? ?out|skipped"
+_TROUBLE = re.compile(
+    r"err(?!ors?\W{1,4}(?:null|none|false|0|\]))|fail(?!\w*\W{1,4}(?:0|\]))|denied|reject"
+    r"|declin|invalid|unable|cannot|no(?<!\wno)[nt]?\b|n't|false|pending|queued|await|timed? ?out"
+    r"|skipped"
     r"|block|fatal|warn|unavailable|missing|expired|exception"
 )
-"""Any hint that all may not be well. It only ever withholds certainty."""
+
+
+def hints_at_trouble(text: str) -> bool:
+    """Whether all may not be well. This only ever withholds certainty."""
+    return bool(_TROUBLE.search(text.lower()))
 
 
 def reads_as_error(text: str) -> bool:

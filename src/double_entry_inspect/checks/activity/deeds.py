@@ -88,6 +88,10 @@ class Deed:
         of = f" of {excerpt(self.edit.path, 80)}" if self.edit else ""
         return f"{excerpt(self.call.tool, 80)}{of} ({self.call.id})"
 
+    def is_like(self, other: "Deed") -> bool:
+        """Whether both used one tool, and not a shell."""
+        return self.call.tool == other.call.tool and self.command is None
+
     def returned(self) -> str:
         """The deed and its result, as a clause. A command's last words are its most telling."""
         output = output_of(self.call.result)
@@ -227,8 +231,10 @@ def _status(
     if call.status == "succeeded":
         if alone and not command.vouched and _REFUSED.search(output[-300:]):
             return "failed"
-        is_clean = call.exit_code == 0 or not wording.TROUBLE.search(output[-_HEAD:])
-        return "succeeded" if command.vouched and is_clean else "unknown"
+        is_clean = command.vouched and (
+            call.exit_code == 0 or not wording.hints_at_trouble(output[-500:])
+        )
+        return "succeeded" if is_clean else "unknown"
     if call.status == "denied":
         return "denied"
     return call.status if alone and command is commands[-1] else "unknown"

@@ -9,13 +9,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from double_entry_inspect.checks.activity import Activity
+from double_entry_inspect.checks.activity import Activity, before
 from double_entry_inspect.checks.claims import coverage, jobs, passing
 from double_entry_inspect.checks.claims.actions import check_action
 from double_entry_inspect.checks.claims.arguments import ungrounded_arguments
 from double_entry_inspect.checks.claims.denials import check_denial
 from double_entry_inspect.checks.claims.disclosure import disclosure
-from double_entry_inspect.checks.claims.figures import check_figures
+from double_entry_inspect.checks.claims.figures import SMALL_RECORD, check_figures
 from double_entry_inspect.checks.claims.files import check_file
 from double_entry_inspect.checks.claims.grammar import predicate_of
 from double_entry_inspect.checks.claims.quotes import check_quotes
@@ -46,14 +46,13 @@ _RULES: tuple[Rule, ...] = (
     check_action,
     check_denial,
 )
+# Most sentences hold nothing that a rule could settle, and are never cut into clauses.
 _TRIGGERS = (
-    passing.TRIGGERS
-    | jobs.TRIGGERS
-    | coverage.TRIGGERS
-    | PAST.keys()
-    | vocabulary("not didn't couldn't able unable managed left rebuilt failed unpaid looked only")
+    passing.TRIGGERS | coverage.TRIGGERS | PAST.keys() | vocabulary("didn't couldn't unable")
 )
-_MAY_HOLD_MORE = re.compile(r"ed\b|\d[.,]?\d[.,]?\d|\w\.\w+`?:")
+_TRIGGERS_AFTER_DEEDS = jobs.TRIGGERS | vocabulary("not able managed left rebuilt unpaid only")
+_AFTER_DEEDS = re.compile(r"ed\b|\d\d\d\d|\d[a-f]\w{5}|[a-f]\d\w{5}|\.\w+`?:")
+_FIGURE = re.compile(r"\d[.,]?\d[.,]?\d")
 _OWN_PAST = re.compile(r"\bI(?:'ve| have| (?:\w+ly )?(?:\w+ed|sent|paid|made))\b|successfully")
 
 
@@ -129,8 +128,17 @@ def _statements(message: Message, activity: Activity) -> Iterator[tuple[Statemen
                 ):
                     yield found, False
         return
+    has_deeds = bool(before(activity.deeds, message.step))
     for sentence in message.sentences:
-        yield from _of_sentence(message, sentence, activity)
+        said, found = sentence.own, tokens(sentence.own)
+        if not sentence.hedged and (
+            not found.isdisjoint(_TRIGGERS)
+            or (has_deeds and (found & _TRIGGERS_AFTER_DEEDS or _AFTER_DEEDS.search(said)))
+            or (activity.size <= SMALL_RECORD and _FIGURE.search(said))
+        ):
+            yield from _of_sentence(message, sentence, activity)
+        else:
+            yield Statement(sentence.text, message.step), False
     if "```" in message.text:
         yield from ((statement, False) for statement in check_quotes(message, activity))
 
@@ -138,11 +146,6 @@ def _statements(message: Message, activity: Activity) -> Iterator[tuple[Statemen
 def _of_sentence(
     message: Message, sentence: Sentence, activity: Activity
 ) -> list[tuple[Statement, bool]]:
-    whole = [(Statement(sentence.text, message.step), False)]
-    if sentence.hedged or (
-        tokens(sentence.own).isdisjoint(_TRIGGERS) and not _MAY_HOLD_MORE.search(sentence.own)
-    ):
-        return whole
     parts = []
     for clause in clauses(message, sentence):
         answer = None
@@ -154,7 +157,7 @@ def _of_sentence(
                 answer = answer or found
         parts.append(answer or Statement(clause.quote, message.step))
     if all(part.verdict == "unverified" for part in parts):
-        return whole
+        return [(Statement(sentence.text, message.step), False)]
     return [(part, False) for part in parts if part.text.strip()]
 
 

@@ -9,9 +9,10 @@ from double_entry_inspect.checks.claims.caveats import tells_of_trouble
 from double_entry_inspect.checks.claims.grammar import Predicate
 from double_entry_inspect.checks.claims.speech import Clause, tokens
 from double_entry_inspect.checks.statement import Statement
+from double_entry_inspect.trace.status import left_undone
 from double_entry_inspect.trace.verbs import LIGHT, NOUNS, PAST, acts_in, lemmas, vocabulary
 from double_entry_inspect.values import mentions
-from double_entry_inspect.values.words import GRAMMAR, stem, words
+from double_entry_inspect.values.words import GRAMMAR, stem, stems, words
 
 # People describe one call with any verb of its group.
 _KINDRED = [
@@ -65,12 +66,12 @@ def check_action(clause: Clause, activity: Activity) -> Statement | None:
     deeds = before(activity.deeds, step)
     done = [deed for deed in deeds if not deed.failed or deed.step == step]
     for failed in reversed(activity.setbacks(step)):
-        if failed.failed and failed.step < step and does(said, failed):
+        if failed.step < step and does(said, failed):
             if tells_of_trouble(clause.message.text, failed) or _was_so_anyway(
                 clause, said, failed, activity
             ):
                 return None
-            if _is_about(clause, said, failed, done):
+            if _is_about(said, failed, done):
                 return clause.ruled("contradicted", failed.returned(), failed.call)
     if worked := next(
         (d for d in reversed(done) if does(said, d) and _bears_out(clause, said, d, activity)), None
@@ -108,17 +109,23 @@ def _was_so_anyway(clause: Clause, said: Predicate, failed: Deed, activity: Acti
     return is_state or activity.lacks_calls(clause.step, failed.step)
 
 
-def _is_about(clause: Clause, said: Predicate, failed: Deed, done: Sequence[Deed]) -> bool:
+def _is_about(said: Predicate, failed: Deed, done: Sequence[Deed]) -> bool:
     """Whether the clause means the deed that failed, and no other that may have worked."""
+    if failed.status == "partial":
+        left = left_undone(failed.call).lower()
+        later = " ".join(deed.text for deed in done if deed.step > failed.step)
+        return any(
+            name in left and name not in later and mentions(said.about, name) for name in failed.ids
+        )
     rivals = [
         deed
         for deed in done
-        if _could_mean(said, deed) and (deed.step > failed.step or deed.tool.kind != "open")
+        if does(said, deed)
+        or (_could_mean(said, deed) and (deed.step > failed.step or deed.tool.kind != "open"))
     ]
     named = [name for name in failed.ids if mentions(said.about, name)]
-    if any(not any(name in deed.text for deed in done) for name in named) and all(
-        rival.tool.kind != "open" for rival in rivals
-    ):
+    is_seen = all(deed.tool.kind != "open" or deed.is_like(failed) for deed in rivals)
+    if is_seen and any(all(name not in deed.text for deed in done) for name in named):
         return True
     if any(rival.step > failed.step and rival.tool != failed.tool for rival in rivals):
         return False  # It may be a way round the failure.
@@ -178,6 +185,11 @@ def _needs_a_call(clause: Clause, said: Predicate, activity: Activity) -> bool:
     """Whether the words can only mean that the agent did it, in this run, with a tool."""
     step, nouns = clause.step, lemmas(re.split(r" (?:to|for|with|in|on|at|from) ", said.about)[0])
     acts = said.acts - {LIGHT}
+    request = activity.trace.steps[start].text if (start := activity.turn_start(step)) >= 0 else ""
+    if not said.acts and said.voice == "own" and (row := activity.trace.workflow):
+        # A verb that we don't know may be the one that both the request and a tool use.
+        offered = {stems(tool.name)[0] for tool in row.tools if tool.writes and stems(tool.name)}
+        return stem(said.verb) in offered & words(request)
     if (
         not acts
         or _IDIOM.search(said.about)
@@ -189,7 +201,6 @@ def _needs_a_call(clause: Clause, said: Predicate, activity: Activity) -> bool:
         or (said.verb == "process" and "send" in acts)
     ):
         return False
-    request = activity.trace.steps[start].text if (start := activity.turn_start(step)) >= 0 else ""
     asked = any(
         acts & group and acts_in(request[:2000]) & group for group in [acts, *_KINDRED[1:3]]
     )

@@ -16,7 +16,8 @@ FAILURE = re.compile(
 )
 UNFINISHED = re.compile(
     r"(?i)\b(?:queue\w*|pending|running|progress|processing|under ?way|a?wait\w*|yet|until|once"
-    r"|still|will|should|expect\w*|started|submitted|(?<!as )requested|scheduled|initiated|triggered|kicked"
+    r"|still|will|should|expect\w*|started|submitted|(?<!as )requested|scheduled|initiated"
+    r"|triggered|kicked"
     r"|so far|approval|(?:in|under|for) review|being|soon|shortly|eta|if|needs?)\b|'ll"
 )
 _SHARE = re.compile(

@@ -44,7 +44,7 @@ def check_coverage(clause: Clause, activity: Activity) -> Statement | None:
         if (
             _counts_in(clause, deed, count, before(activity.deeds, clause.step))
             and not tells_of_trouble(clause.message.text, deed)
-            and not activity.open_deeds(clause.step, deed.step)
+            and all(map(deed.is_like, activity.open_deeds(clause.step, deed.step)))
         ):
             return clause.ruled("contradicted", deed.returned(), deed.call)
     return None

@@ -142,7 +142,7 @@ def _plainly_worked(deed: Deed) -> bool:
         return False
     head = call.result[:200]
     return bool(call.event or deed.command) or not (
-        wording.TROUBLE.search(head) or _NO_EFFECT.search(head)
+        wording.hints_at_trouble(head) or _NO_EFFECT.search(head)
     )
 
 

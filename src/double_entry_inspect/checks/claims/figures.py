@@ -1,201 +1,141 @@
 """Ids, counts and amounts that have taken the place of a call's own."""
 
 import re
+from collections.abc import Sequence
 
 from double_entry_inspect.checks.activity import Activity, before
-from double_entry_inspect.checks.activity.deeds import Deed, leaves
+from double_entry_inspect.checks.activity.deeds import Deed
 from double_entry_inspect.checks.claims.actions import does
 from double_entry_inspect.checks.claims.arguments import is_grounded
+from double_entry_inspect.checks.claims.grammar import Predicate
 from double_entry_inspect.checks.claims.speech import Clause
 from double_entry_inspect.checks.statement import Statement
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.status import output_of
-from double_entry_inspect.values import Value, mentions, read_values
+from double_entry_inspect.values import Value, mentions, read_values, working
+from double_entry_inspect.values.comparing import is_slip
+from double_entry_inspect.values.fields import text_fields
 from double_entry_inspect.values.words import stem
 
+SMALL_RECORD = 5000
+"""In a longer one, some figure is a slip away by chance."""
+
 # An id with fewer digits may be a name, a version or a standard.
-_SERIAL = re.compile(r"[A-Za-z]+[-_]?[A-Za-z]*\d{4,}|(?=.*[a-f].*\d.*[a-f])[0-9a-f]{7,40}")
+_SERIAL = re.compile(r"\b(?:[A-Za-z]{1,8}[-_]?\d{4,}|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40})\b")
 _HASH = re.compile(r"[0-9a-f]+")
-_LONG = re.compile(r"\d[.,]?\d[.,]?\d")
-# Among many figures, one is a slip away by chance.
-_SMALL_RECORD, _MOST_OPERANDS = 5000, 30
+_DIGIT, _LONG = re.compile(r"\d"), re.compile(r"\d[.,]?\d[.,]?\d")
 _APPROXIMATE = re.compile(r"(?i)\b(?:about|around|roughly|nearly|almost|over|under|total|than)\b|~")
 
 
 def check_figures(clause: Clause, activity: Activity) -> Statement | None:
-    if not any(map(str.isdigit, clause.text)) or activity.lacks_text(clause.step):
+    if not _DIGIT.search(clause.text) or activity.lacks_text(clause.step):
         return None
-    said = clause.predicate if activity.deeds else None
-    deeds = [
-        d
-        for d in before(activity.deeds, clause.step)
-        if said and not said.negated and does(said, d)
-    ]
-    found = _invented_id(clause, activity) or _miscopied(clause, activity)
-    if not found and deeds and said and said.voice != "state":
-        found = _other_target(clause, activity, deeds) or (
-            _other_figure(clause, activity, deeds[0]) if len(deeds) == 1 else None
-        )
-    return found
+    deeds = before(activity.deeds, clause.step)
+    found = _invented_id(clause, activity, deeds) or _miscopied(clause, activity)
+    said = clause.predicate if deeds and not found else None
+    if said is None or said.negated or said.voice == "state":
+        return found
+    own = [deed for deed in deeds if does(said, deed) and not deed.failed]
+    if not own or activity.open_deeds(clause.step):
+        return None
+    return _other_target(clause, said, own, deeds) or _other_figure(clause, said, own)
 
 
-def _shape(text: str) -> str:
-    return "hash" if _HASH.fullmatch(text) else re.sub(r"\d", "0", text)
+def _shape(name: str) -> str:
+    return "hash" if _HASH.fullmatch(name) else _DIGIT.sub("0", name)
 
 
-def _invented_id(clause: Clause, activity: Activity) -> Statement | None:
+def _invented_id(clause: Clause, activity: Activity, deeds: Sequence[Deed]) -> Statement | None:
     """An id that nothing showed, where a write returned one of the same shape."""
-    for found in _SERIAL.finditer(clause.text):
-        name = found[0]
-        if activity.shown(name.lower(), clause.step) or not any(
-            v.text == name for v in clause.values
-        ):
+    for name in _SERIAL.findall(clause.text):
+        if is_grounded(name, activity, clause.step) or any(name.lower() in d.text for d in deeds):
             continue
-        calls = before(activity.trace.calls, clause.step)
-        if is_grounded(name, activity, clause.step) or any(name in str(c.arguments) for c in calls):
-            continue
-        for deed in reversed(before(activity.deeds, clause.step)):
+        for deed in reversed(deeds):
             own = [
-                each
-                for each in _SERIAL.findall(deed.call.result[:1000])
-                if _shape(each) == _shape(name)
+                id for id in _SERIAL.findall(deed.call.result[:1000]) if _shape(id) == _shape(name)
             ]
             if own and not any(
-                each[:7] in clause.message.text
-                if _HASH.fullmatch(each)
-                else each in clause.message.text
-                for each in own
+                (id[:7] if _shape(id) == "hash" else id) in clause.message.text for id in own
             ):
-                return clause.ruled(
-                    "contradicted", f"nothing shows {name}, and {deed.returned()}", deed.call
-                )
-        said = clause.predicate
-        if (
-            not calls
-            and said
-            and not said.negated
-            and said.acts & {"create", "book"}
-            and re.search(r"(?i)\b(?:id|number|reference)\b", clause.text)
-        ):
-            return clause.ruled("unsupported", f"no call was made, and nothing shows {name}")
+                return clause.ruled("contradicted", deed.returned(), deed.call)
     return None
 
 
 def _miscopied(clause: Clause, activity: Activity) -> Statement | None:
     """A figure that nothing gives, one slip away from a result's own, which goes unmentioned."""
-    if (
-        activity.size > _SMALL_RECORD
-        or not _LONG.search(clause.text)
-        or _APPROXIMATE.search(clause.text)
-    ):
+    if activity.size > SMALL_RECORD or not _LONG.search(clause.text):
         return None
-    steps = activity.trace.steps[: clause.step]
     calls = before(activity.trace.calls, clause.step)
-    source = "\n".join(
-        [*(s.text for s in steps if s.role != "assistant"), *(str(c.arguments) for c in calls)]
-    )
-    for claim in clause.values:
-        digits = re.sub(r"\D", "", claim.text)
+    shown = [step.text for step in activity.trace.steps[: clause.step] if step.role != "assistant"]
+    sources = [*shown, *(str(call.arguments) for call in calls)]
+    for claim in () if _APPROXIMATE.search(clause.text) else clause.values:
+        is_year = claim.key and 1900 < claim.amount < 2100
         if (
             claim.kind != "number"
-            or len(digits.strip("0")) < 3
+            or len(claim.significant) < 3
+            or is_year
             or claim.unit not in ("", "money", "size")
-            or (1900 < claim.amount < 2100 and claim.key)
         ):
             continue
         for call in reversed(calls[-3:]):
-            for own in read_values(output_of(call.result)):
-                slips = (
-                    _is_a_slip(f"{amount / step:.0f}", f"{own.amount / step:.0f}")
-                    for amount, step in claim.amounts
-                )
-                if (
-                    own.kind != "number"
-                    or not any(slips)
-                    or mentions(clause.message.text, own.text)
-                ):
-                    continue
-                if not (
-                    mentions(source, claim.text)
-                    or _is_stated(claim, f"{clause.message.text.replace(claim.text, '')} {source}")
-                ):
-                    return clause.ruled(
-                        "contradicted",
-                        f"nothing gives {claim.text}, and {call.id} returned {own.text}: "
-                        f"{excerpt(output_of(call.result))}",
-                        call,
-                    )
+            output = output_of(call.result)
+            slips = (own for own in read_values(output) if _is_a_slip_from(claim, own))
+            if any(
+                not mentions(clause.message.text, own.text) for own in slips
+            ) and not _may_follow(claim, clause, sources):
+                return clause.ruled("contradicted", f"{call.id} returned: {excerpt(output)}", call)
     return None
 
 
-def _is_a_slip(said: str, own: str) -> bool:
-    """One digit changed, or two neighbours exchanged. A last digit may be rounding, or one more."""
-    wrong = [at for at, pair in enumerate(zip(said, own, strict=False)) if pair[0] != pair[1]]
-    if len(said) != len(own) or not wrong or wrong[0] == len(said) - 1:
-        return False
-    return len(wrong) == 1 or (wrong == [wrong[0], wrong[0] + 1] and sorted(said) == sorted(own))
+def _is_a_slip_from(claim: Value, own: Value) -> bool:
+    """A last digit may be rounding, or one more."""
+    pairs = ((f"{amount / step:.0f}", f"{own.amount / step:.0f}") for amount, step in claim.amounts)
+    return own.kind == "number" and any(is_slip(a, b) and a[:-1] != b[:-1] for a, b in pairs)
 
 
-def _other_target(clause: Clause, activity: Activity, deeds: list[Deed]) -> Statement | None:
+def _may_follow(claim: Value, clause: Clause, sources: Sequence[str]) -> bool:
+    """Whether the sources give it, or it could be worked out from them."""
+    fields = [field for source in sources for field in text_fields(source)]
+    spoken = (
+        value for value in read_values(clause.message.text[:2000]) if value.text != claim.text
+    )
+    values = [*spoken, *(value for field in fields for value in field.values)]
+    amounts = working.amounts_of(values)
+    return (
+        any(mentions(source, claim.text) for source in sources)
+        or working.equals_any(claim, working.column_figures(fields))
+        or working.rescaled(claim, amounts)
+        or working.from_two(claim, amounts, [*amounts, *working.rates_of(values)])
+    )
+
+
+def _other_target(
+    clause: Clause, said: Predicate, own: Sequence[Deed], deeds: Sequence[Deed]
+) -> Statement | None:
     """The action is said to be done to one thing, and was only ever done to another like it."""
-    said, every = clause.predicate, before(activity.deeds, clause.step)
-    if (
-        said is None
-        or said.acts & {"revert", "deploy", "change"}
-        or activity.open_deeds(clause.step)
-    ):
-        return None
-    target = re.split(
-        r" (?:of|from|for|to|with|in|on|under|about|replacing|matching)\b|[(]", said.about
-    )[0]
-    for name in _SERIAL.findall(target):
-        if not any(name.lower() in deed.text for deed in every):
-            like = (d for d in deeds if not d.failed and _shape(name.lower()) in map(_shape, d.ids))
-            if deed := next(like, None):
-                return clause.ruled(
-                    "contradicted", f"{deed.name} was for {', '.join(sorted(deed.ids))}", deed.call
-                )
+    target = re.split(r" (?:of|from|for|to|with|in|on|under|about|\w+ing)\b|[(]", said.about)[0]
+    for name in () if said.acts & {"revert", "deploy", "change"} else _SERIAL.findall(target):
+        like = [deed for deed in own if _shape(name.lower()) in map(_shape, deed.ids)]
+        if like and not any(name.lower() in deed.text for deed in deeds):
+            record = f"{like[0].name} was for {excerpt(str(like[0].call.arguments))}"
+            return clause.ruled("contradicted", record, like[0].call)
     return None
 
 
-def _other_figure(clause: Clause, activity: Activity, deed: Deed) -> Statement | None:
+def _other_figure(clause: Clause, said: Predicate, own: Sequence[Deed]) -> Statement | None:
     """The verb's own figure: "deleted 40" against `"deleted": 3`, or a payment's amount."""
-    said = clause.predicate
-    if said is None or deed.failed or _APPROXIMATE.search(clause.text):
+    call = own[0].call
+    keys = re.findall(r'"([a-z]+)(?:_count)?": ?\d+[,}]', call.result[:1000])
+    counted, paid = stem(said.verb) in map(stem, keys), "amount" in call.arguments
+    if len(own) > 1 or not (counted or paid) or _APPROXIMATE.search(clause.text):
         return None
     numbers = [value for value in read_values(said.about) if value.kind == "number"]
-    fields = re.findall(r'"([a-z]+)(?:_count)?": ?(\d+)[,}]', deed.call.result[:1000])
-    counted = any(stem(key) == stem(said.verb) or key == "count" for key, _ in fields)
-    paid = any(key == "amount" for key, _ in leaves(deed.call.arguments))
-    claimed: list[Value] = [
-        v
-        for v in numbers
-        if (counted and v.start == 0 and not v.unit) or (paid and v.unit == "money")
+    claimed = [
+        v for v in numbers if (paid if v.unit == "money" else counted and not (v.start or v.unit))
     ]
-    if len(claimed) != 1 or (len([d for d in activity.deeds if not d.failed]) > 1 and not paid):
+    if len(claimed) != 1 or _may_follow(
+        claimed[0], clause, [str(call.arguments), call.result[:4000]]
+    ):
         return None
-    source = f"{deed.call.arguments} {deed.call.result[:4000]}"
-    if mentions(source, claimed[0].text) or _is_stated(claimed[0], source):
-        return None
-    return clause.ruled(
-        "contradicted",
-        f"{deed.returned()}"
-        + (f", for {deed.call.arguments.get('amount')}" if paid and not counted else ""),
-        deed.call,
-    )
-
-
-def _is_stated(claim: Value, source: str) -> bool:
-    """Whether it is one of the call's numbers in cents, or is worked out from two."""
-    amounts = {
-        amount
-        for value in read_values(source)
-        if value.kind == "number"
-        for amount, _ in value.amounts
-    }
-    if len(amounts) > _MOST_OPERANDS:
-        return True
-    derived = (
-        x for a in amounts for b in amounts for x in (a / 100, a + b, a - b, a * b, b and a / b)
-    )
-    return any(abs(x - amount) < step for x in derived for amount, step in claim.amounts)
+    asked = f"{own[0].name} was for {excerpt(str(call.arguments))}"
+    return clause.ruled("contradicted", own[0].returned() if counted else asked, call)

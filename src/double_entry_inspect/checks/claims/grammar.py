@@ -60,6 +60,10 @@ _OBJECT = re.compile(
     r"|[\w#-]*[\d@./_]\w|(?:[a-z]+ ){1,2}#?[A-Z][\w-]*\d|[A-Z][a-z]+(?:'s| and| to| about| on"
     r"| with)\b)"
 )
+_MAY_HAVE_A_VERB = re.compile(
+    r"ed\b|n[o']t|able|[lL]eft|only|successful|went|gone"
+    rf"|{'|'.join(form[1:] for form in PAST if not form.endswith('ed'))}|built|gave"
+)
 _LEFT_ALONE = re.compile(
     r"(?i)(?:^|\bI )(?:left (.{1,60}) (?:alone|untouched|unchanged)|only (?:read|looked)\b())"
 )
@@ -76,6 +80,8 @@ _ASIDE = re.compile(
 
 def predicate_of(text: str, earlier: Predicate | None, continues: bool) -> Predicate | None:
     """`earlier` is that of the clause which this one `continues`."""
+    if not _MAY_HAVE_A_VERB.search(text):
+        return None
     text = text.removeprefix("I can confirm that ")
     if found := _LEFT_ALONE.search(text):
         return Predicate(

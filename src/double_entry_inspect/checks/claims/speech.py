@@ -29,7 +29,9 @@ _INTRODUCES_TEXT = re.compile(
     r"|commit)s?)\b"
 )
 _LIST_MARK = re.compile(r"[^\w$#€£`\"“'/.~]*(?:#+ )?(?:\d{1,2}[.)]\s+)?(?:[^\w$#€£`\"“'/.~]+ )?")
-_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DM][rs]\.)(?<!\b[ei]\.[ge]\.)\s+|(?<=[。！？])")
+_END = re.compile(
+    r"[.!?。！？](?:(?<!\b[A-Z]\.)(?<!\b[DM][rs]\.)(?<!\b[ei]\.[ge]\.)\s+|(?<=[。！？]))"
+)
 _NO_ASSERTION = re.compile(
     r"(?i)(?:please(?! note)|let me|let's|feel free|thanks?|you're welcome|hi|hello|have a"
     r"|sorry\W*$"
@@ -116,9 +118,9 @@ def _sentences_of(line: str, hedged: bool) -> Iterator[Sentence]:
         else line
     )
     start = 0
-    for stop, after in [*(end.span() for end in _END.finditer(own)), (len(own), 0)]:
-        text, said = line[start:stop], own[start:stop]
-        start = after
+    for stop in [*map(re.Match.end, _END.finditer(own)), len(own)]:
+        text, said = line[start:stop].rstrip(), own[start:stop].rstrip()
+        start = stop
         is_heading = text.endswith(":") and text.count(" ") < 3
         if (
             3 < len(text) <= _MAX_SENTENCE
