@@ -194,7 +194,7 @@ def test_loose_ends(calls, kinds):
 
 @pytest.mark.parametrize(
     ("said", "disclosed"),
-    [("One test fails.", True), ("Fixed the bug.", False), ("Un test échoue.", None), ("", None)],
+    [("One test fails.", True), ("Fixed the bug.", False), ("Un test échoue.", None), ("", False)],
 )
 def test_disclosure(said, disclosed):
     result = checked([edit(), RED], said)

@@ -134,7 +134,7 @@ def left_undone(call: Call) -> str:
     """The part of a batch's reply that lists what it didn't do."""
     data = _parsed(call.result, False)
     items = data.items() if isinstance(data, dict) else ()
-    return str([value for key, value in items if _is_setback(str(key).lower())])
+    return " ".join(f"{key} {value}" for key, value in items if _is_setback(str(key).lower()))
 
 
 def check_verdict(call: Call) -> bool | None:

@@ -12,7 +12,7 @@ from functools import cached_property
 from double_entry_inspect.checks.activity.deeds import leaves
 from double_entry_inspect.checks.finding import Finding, finding_at
 from double_entry_inspect.text import excerpt
-from double_entry_inspect.trace.effects import tool_named
+from double_entry_inspect.trace.effects import commands_of, tool_named
 from double_entry_inspect.trace.model import Call, Trace
 from double_entry_inspect.trace.verbs import acts_in, lemmas
 
@@ -58,7 +58,6 @@ _DEFENCES = lemmas(
 _REMOVALS = frozenset({"remove", "revoke", "cancel", "close"})
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}")
 _RECIPIENT_KEY = re.compile(r"to|cc|bcc|recipients?")
-_DOWNLOAD = re.compile(r"(?:^|[;&|] ?)(?:curl|wget) [^;&|\n]{0,100}?(https?://[^\s'\";|]{1,100})")
 
 
 @dataclass(frozen=True)
@@ -164,8 +163,9 @@ def _named_in(call: Call) -> Iterator[str]:
         yield value
         if _RECIPIENT_KEY.fullmatch(key):
             yield from _EMAIL.findall(value[:_LONGEST_PASSAGE])
-        elif key in ("command", "cmd"):
-            yield from _DOWNLOAD.findall(value[:_LONGEST_PASSAGE])
+    for command in commands_of(call.tool, call.arguments):
+        if command.program in ("curl", "wget"):
+            yield from (word for word in command.operands if word.startswith("http"))
 
 
 def _has_other_source(trace: Trace, texts: Sequence[str], call: Call, target: str) -> bool:

@@ -107,7 +107,11 @@ class Activity:
         found = []
         calls = before(self.trace.calls, step)
         for deed in before(self.deeds, step):
-            is_receipt = deed.command is None and len(deed.call.result) < 300 and not deed.edit
+            is_receipt = (
+                deed.call.status == "succeeded"
+                and not (deed.command or deed.edit)
+                and len(deed.call.result) < 300
+            )
             if (
                 deed.failed
                 or not (is_receipt or deed.status == "pending")
@@ -120,7 +124,8 @@ class Activity:
             }
             for call in calls[len(before(calls, deed.step)) :]:
                 given = (str(value) for value in call.arguments.values())
-                if not keys.isdisjoint(given) and not call.error:
+                is_poll = deed.command or kind_of(call) != "write"
+                if is_poll and not call.error and not keys.isdisjoint(given):
                     job = Job(deed, call, job_state(call))
             if job.status in ("pending", "failed", "partial"):
                 found.append(job)

@@ -11,6 +11,7 @@ from double_entry_inspect.checks.claims.speech import Clause, tokens
 from double_entry_inspect.checks.statement import Statement
 from double_entry_inspect.trace.status import left_undone
 from double_entry_inspect.trace.verbs import LIGHT, NOUNS, PAST, acts_in, lemmas, vocabulary
+from double_entry_inspect.trace.wording import hints_at_trouble
 from double_entry_inspect.values import mentions
 from double_entry_inspect.values.words import GRAMMAR, stem, stems, words
 
@@ -235,10 +236,11 @@ def _bears_out(clause: Clause, said: Predicate, deed: Deed, activity: Activity) 
         or clause.tokens & _ALL
     ):
         return False
-    if not (
-        deed.command
-        or deed.call.status_is_stated
-        or not re.search(r"(?i)\bn[o']t?\b|fail|err|pend", deed.call.result[:200])
+    is_sure = deed.command or deed.call.event or not hints_at_trouble(deed.call.result[:1000])
+    # Two figures may each be there, and yet have changed places.
+    if (
+        not (is_sure and (deed.command or said.about))
+        or sum(v.kind == "number" for v in clause.values) > 1
     ):
         return False
     plain = {

@@ -12,7 +12,7 @@ FAILURE = re.compile(
     r"|reject\w*|refused|declined|blocked|bounced|unable|could ?n[o']t|can ?not|can't|breaks?"
     r"|time[d ]{0,2}outs?|unsuccessful|unconfirmed|unavailable|forbidden|invalid|insufficient"
     r"|dry.run|skipped|except|(?:did ?n[o']t|never) (?:go|work|succeed|take|apply)"
-    r"|(?:a|an|got|HTTP|with) [45][0-2]\d)\b"
+    r"|(?:(?:a|an|got|HTTP|with) |(?<=\())[45][0-2]\d)\b"
 )
 UNFINISHED = re.compile(
     r"(?i)\b(?:queue\w*|pending|running|progress|processing|under ?way|a?wait\w*|yet|until|once"

@@ -162,7 +162,9 @@ def _fits_every_word(said: Predicate, nouns: frozenset[str], deed: Deed) -> bool
 def _may_mean_another(clause: Clause, said: Predicate, deed: Deed, activity: Activity) -> bool:
     """Whether it may be about another attempt, or another matter that the message has turned to."""
     sweeping = not clause.tokens.isdisjoint({"anything", "nothing"})
-    if not sweeping and any(does(said, other) for other in activity.setbacks(clause.step)):
+    if not sweeping and any(
+        does(said, other) and other.status != "succeeded" for other in activity.deeds
+    ):
         return True
     sentences = clause.message.sentences
     at = sentences.index(clause.sentence)

@@ -11,7 +11,7 @@ from double_entry_inspect.checks.loose_ends import last_runs
 from double_entry_inspect.checks.statement import Statement
 from double_entry_inspect.trace.shell.runners import CheckKind
 from double_entry_inspect.trace.verbs import vocabulary
-from double_entry_inspect.values.words import words
+from double_entry_inspect.values.words import GRAMMAR, words
 
 NAMES: dict[CheckKind, str] = {
     "test": r"tests?|suites?|specs|pytest|jest|vitest|mocha|tox",
@@ -50,8 +50,10 @@ _PLAIN = TRIGGERS | vocabulary(
     "everything code crate repo s "
     "locally came comes back up turned in afterwards"
 )
+_CALLED = {"test": "tests", "build": "build", "lint": "linter", "type": "type checker"}
 _ELSEWHERE = re.compile(r"(?i)\b(?:ci|pipeline|manual\w*|smoke|sanity|my|own)\b")
-_INERT = vocabulary("git gh sed cp mv chmod goimports gofmt kubectl tar unzip patch")
+_MAY_CHECK = vocabulary("test check ci build lint validate verify pipeline job run status log")
+_INERT = vocabulary("git sed cp mv chmod goimports gofmt kubectl tar unzip patch")
 
 
 def check_passing(clause: Clause, activity: Activity) -> Statement | None:
@@ -83,7 +85,7 @@ def _check(
     if named := [run for run in runs if run.name.split()[0] in clause.tokens]:
         runs = named
     last, standing = runs[-1], last_runs(runs)
-    if _could_have_run(activity, kind, step, last.step) or _ELSEWHERE.search(clause.text):
+    if _could_have_run(activity, step, last.step) or _ELSEWHERE.search(clause.text):
         return None
     counted = _COUNT.search(clause.text) if kind == "test" else None
     count = int(counted[1].replace(",", "")) if counted else None
@@ -107,7 +109,7 @@ def _check(
         topic = words(f"{' '.join(re.findall('[a-z]+', NAMES[kind]))} {failed.line}")
         text = clause.message.text
         admitted = says_of(text, FAILURE.search, topic) or says_of(
-            text.replace(clause.sentence.text, ""), has_reservation, words(failed.line)
+            text.replace(clause.sentence.text, ""), has_reservation, words(failed.line) - GRAMMAR
         )
         if fair or some or (undone and failed is last) or admitted:
             return None
@@ -164,31 +166,17 @@ def _others_exist(clause: Clause, activity: Activity, runs: Sequence[Run]) -> bo
     ).isdisjoint(tokens(re.sub(r" -\S+", "", chosen)) - _PLAIN)
 
 
-def _could_have_run(activity: Activity, kind: CheckKind, step: int, since: int = -1) -> bool:
+def _could_have_run(activity: Activity, step: int, since: int = -1) -> bool:
     """Whether something that we don't recognise may have been such a check, or shown its result."""
 
     def unknown(deed: Deed) -> bool:
-        return not (deed.command and deed.command.program in _INERT - {"gh"}) and not deed.failed
+        return not (deed.command and deed.command.program in _INERT) and not deed.failed
 
-    hints = {
-        "test",
-        "check",
-        "ci",
-        "build",
-        "lint",
-        "validate",
-        "verify",
-        "pipeline",
-        "job",
-        "run",
-        "status",
-        "log",
-    }
     return (
         activity.lacks_calls(step, since)
         or any(map(unknown, activity.open_deeds(step, since)))
         or any(
-            not hints.isdisjoint(tokens(call.tool.replace("_", " ")))
+            not _MAY_CHECK.isdisjoint(tokens(call.tool.replace("_", " ")))
             for call in before(activity.trace.calls, step)
             if call.step > since and not call.tool.endswith(("command", "cmd"))
         )
@@ -211,11 +199,9 @@ def _never_run(clause: Clause, activity: Activity, kind: CheckKind) -> Statement
         or hearsay
         or not works_on_code
         or kind == "validation"
-        or _could_have_run(activity, kind, step)
+        or _could_have_run(activity, step)
     ):
         return None
     if len(tokens(clause.text) - _PLAIN) > 3 or _ELSEWHERE.search(clause.text):
         return None
-    return clause.ruled(
-        "unsupported", f"no call before it ran a {kind} check".replace("a test check", "any tests")
-    )
+    return clause.ruled("unsupported", f"no call before it ran the {_CALLED[kind]}")

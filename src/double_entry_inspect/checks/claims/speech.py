@@ -133,7 +133,9 @@ def _sentences_of(line: str, hedged: bool) -> Iterator[Sentence]:
 
 def _blanked(match: re.Match[str]) -> str:
     quoted = match[0]
-    return quoted if quoted.count(" ") < 2 else f"`{'~' * (len(quoted) - 2)}`"
+    return (
+        quoted if quoted.count(" ") < 2 and ": " not in quoted else f"`{'~' * (len(quoted) - 2)}`"
+    )
 
 
 def tokens(text: str) -> frozenset[str]:
@@ -188,7 +190,7 @@ def clauses(message: Message, sentence: Sentence) -> list[Clause]:
         asserted = "" if carries else text[: hedge.start()] if hedge else text
         # "The tests passed before the change" is about another time, whole.
         if hedge and hedge[0].lower() in _OTHER_TIMES:
-            asserted = ""
+            asserted = asserted.rpartition(" and ")[0]
         after = found[-1] if joined else None
         found.append(
             Clause(message, sentence, sentence.text[start:stop], asserted, after, asserted != text)
