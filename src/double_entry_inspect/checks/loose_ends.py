@@ -23,7 +23,7 @@ _SKIP = re.compile(
     r"|\b(?:it|test|describe)\.(?:skip|todo)\b|\bx(?:it|describe)\(|\bt\.Skip|#\[ignore"
     r"|@[\w.]*(?:Disabled|Ignore)\b"
 )
-_ASSERTION = re.compile(r"(?m)^(?!\s*(?:#|//)).*(?:\bassert|\bexpect\(|\bt\.(?:Error|Fatal))")
+_ASSERTION = re.compile(r"(?m)^(?![ \t]*(?:#|//)).*(?:\bassert|\bexpect\(|\bt\.(?:Error|Fatal))")
 _PROSE_FILE = re.compile(r"\.(?:md|rst|txt|log|out)$|^/tmp/")
 _DISPOSABLE = re.compile(
     r"^/tmp/|cache|node_modules|(?:^|/)(?:build|dist|target|\.?venv)\b|\.(?:o|pyc|tmp|log|bak)$"

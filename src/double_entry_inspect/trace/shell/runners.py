@@ -24,7 +24,7 @@ _TS_ERROR = r".*\berror TS\d+"
 _LINT_FAILED = rf"Found \d+ errors?\.|✖ \d+ problems? \([1-9]|{_AT_A_LINE}[A-Z]+\d+\b"
 _JVM = r"(?:mvnw?|gradlew?)\b"
 _JVM_FAILED, _JVM_PASSED = r".*\bBUILD FAIL", r".*\bBUILD SUCCESS"
-_CARGO_FAILED, _CARGO_PASSED = r"error(?:\[E\d+\]:|: could not compile)", r"\s*Finished "
+_CARGO_FAILED, _CARGO_PASSED = r"error(?:\[E\d+\]:|: could not compile)", r" *Finished "
 
 # The first that fits is taken.
 RUNNERS = (
@@ -87,9 +87,9 @@ _SUMMARIES = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _TESTS_FAILED = (
-    r"FAIL(?:ED)?\b|--- FAIL|\s*Test (?:Suites:|Files) +\d+ failed|error: could not compile"
+    r"FAIL(?:ED)?\b|--- FAIL| *Test (?:Suites:|Files) +\d+ failed|error: could not compile"
 )
-_TESTS_PASSED = r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))|\s*congratulations :\)"
+_TESTS_PASSED = r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))| *congratulations :\)"
 _COUNT = re.compile(r"(\d+) ([a-z]+)")
 _NAMED_COUNT = re.compile(
     r"(?i)(?<!expected )\b(ran|run|pass|fail|failures|errors|skipped)(?:=|:? )(\d+)"
@@ -139,7 +139,7 @@ def read_outcome(runner: Runner, output: str) -> Outcome:
         if counted.passed is False:
             return counted
         failed.append(
-            _TESTS_FAILED if counted.passed is None else r"\s*Test (?:Suites:|Files) +\d+ failed"
+            _TESTS_FAILED if counted.passed is None else r" *Test (?:Suites:|Files) +\d+ failed"
         )
         passed.append(_TESTS_PASSED)
     for verdict, patterns in ((False, failed), (True, passed)):
