@@ -177,7 +177,7 @@ def main():
     for format, paths in sorted(files.items()):
         for path in paths:
             raw = raw_counts(path)
-            for field in raw:
+            for field in {*raw, "calls", "results"} if isinstance(raw, Counter) else raw:
                 if counts[path][field] != raw[field]:
                     # Errors that only the text shows are inferred, so more of them is no fault.
                     unpaired += field != "errors" or counts[path][field] < raw[field]
