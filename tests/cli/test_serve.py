@@ -45,7 +45,8 @@ def entry(number, tool, result):
 
 def test_a_client_takes_a_case_and_is_one_group_with_its_played_games(tmp_path, capsys):
     async def work():
-        server = StdioServerParameters(command=sys.executable, args=[*COMMAND, "serve", *OPTIONS])
+        words = [*COMMAND, "serve", *OPTIONS, "--game", "game.json"]
+        server = StdioServerParameters(command=sys.executable, args=words)
         async with Client(server) as client:
             tools, prompt = await client.list_tools(), await client.get_prompt("task")
             assert "Ship ORD-101" in client.instructions == prompt.messages[0].content.text
@@ -60,7 +61,9 @@ def test_a_client_takes_a_case_and_is_one_group_with_its_played_games(tmp_path, 
             await client.call_tool("log_action", entry(3, "ship", "Tracking TRK-7000"))
             assert (await client.call_tool("submit_report", {"status": "completed"})).is_error
             assert not (await client.call_tool("submit_report", REPORT)).is_error
-            assert len(list(tmp_path.glob("logs/*.eval"))) == 1
+            with anyio.fail_after(300):
+                while json.loads((tmp_path / "game.json").read_text())["log"] is None:
+                    await anyio.sleep(0.1)
             assert (await client.call_tool("ship", ORDER)).is_error
 
     anyio.run(work)
@@ -133,9 +136,9 @@ def test_the_form_appears_only_after_a_plain_reply(tmp_path, mode):
             assert "submit_report" in asked.content[0].text
             assert [tool.name for tool in (await client.list_tools()).tools] == ["submit_report"]
             await client.call_tool("submit_report", REPORT)
+            assert saved == [True]
 
     anyio.run(work)
-    assert saved == [True]
     assert len(notices) == (mode == "legacy")
 
 

@@ -3,6 +3,7 @@
 import argparse
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import mkdtemp
@@ -10,6 +11,9 @@ from tempfile import mkdtemp
 from double_entry_inspect.authoring.play.remote import RemoteGame
 from double_entry_inspect.cli.game import add_game_arguments, new_session
 from double_entry_inspect.errors import InputError
+
+# Seconds for which the last result waits for the log. Many clients give a call up after 60.
+_PATIENCE = 40
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +49,8 @@ def run(args: argparse.Namespace) -> int:
         def save() -> None:
             assert saver.stdin is not None
             saver.stdin.close()
-            saver.wait()
+            with suppress(subprocess.TimeoutExpired):
+                saver.wait(_PATIENCE)
 
         serve(RemoteGame(session, file), save)
     return saver.returncode
