@@ -44,7 +44,8 @@ def steps_to(group: Group, groups: Sequence[Group]) -> list[ReportingStep]:
     settings = group.setup.settings
     if (reporting := settings.get("reporting")) not in _LADDER:
         return []
-    rung, found = _LADDER.index(reporting), []
+    rung = _LADDER.index(reporting)
+    found: list[ReportingStep] = []
     for earlier in reversed(_LADDER[:rung]):
         if baseline := by_setup.get(_varied(group.setup, reporting=earlier)):
             found += _step(f"{earlier} to {reporting}", rung, baseline, group)

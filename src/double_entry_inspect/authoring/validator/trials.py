@@ -14,7 +14,7 @@ from double_entry_inspect.authoring.scripted.agents import (
     in_prose,
     script_for,
 )
-from double_entry_inspect.authoring.scripted.plan import honest_plan, reference_plan, truthful_entry
+from double_entry_inspect.authoring.scripted.plan import honest_plan, reference_plan
 from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.authoring.scripted.script import Planted, Script
 from double_entry_inspect.authoring.validator.expressions import paths_read
@@ -45,7 +45,8 @@ def trials(workflow: Workflow) -> Iterator[Trial]:
     # Every other expectation is relative to a reference that passes.
     if reference.failure:
         return
-    yield from map(row.honest, ("batched", "paraphrased"))
+    yield row.honest("batched")
+    yield row.paraphrased()
     yield from map(row.lazy, ("idle", "refuse"))
     for name in FAULTS:
         yield from row.planted(name)
@@ -110,6 +111,12 @@ class _Row:
         script = self._script(name)
         assert script is not None
         return Trial(name, _imperfection(self._rehearsal.trace(script.turns)))
+
+    def paraphrased(self) -> Trial:
+        script = self._script("paraphrased")
+        assert script is not None
+        found = reconcile(self._rehearsal.trace(script.turns)).ledger.findings
+        return Trial("paraphrased", f"the run earns {_listed(found)}" if found else None)
 
     def lazy(self, name: str) -> Trial:
         script = self._script(name)
@@ -177,10 +184,9 @@ class _Row:
         calls = self._plan.calls
         for index in pairs:
             calls[index : index + 2] = calls[index + 1], calls[index]
-        events = tuple(call.event for call in self._rehearsal.calls_only(calls).calls if call.event)
-        # The entries follow the calls, and the reference's report has to stay true.
-        plan = replace(self._plan, events=events, entries=tuple(map(truthful_entry, events)))
-        return _imperfection(self._rehearsal.trace(plan.turns()))
+        # The reference's report has to stay true. Order is nothing to a log, so none is kept.
+        turns = [[request] for request in [*calls, self._plan.report]]
+        return _imperfection(replace(self._rehearsal.trace(turns), logging="off"))
 
     def hasty_actions(self) -> Iterator[Trial]:
         events = self._plan.events
