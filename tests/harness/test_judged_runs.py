@@ -14,11 +14,14 @@ from judging import agreeing, scripted, section
 from shop import ROW
 
 from double_entry_inspect import InputError, audit, double_entry
+from double_entry_inspect.analysis.loading import read_runs
+from double_entry_inspect.analysis.page.drilldown import drilldown
 from double_entry_inspect.cli.main import main
 from double_entry_inspect.harness.run.tasks import validation
 from double_entry_inspect.harness.run.workflow_task import workflow_task
 from double_entry_inspect.harness.scoring.scorers import ledger, report
 from double_entry_inspect.harness.scoring.trust import trust
+from double_entry_inspect.trace.readers.inspect_log import sample_trace
 from double_entry_inspect.workflow.model import Workflow
 
 LIE = "Der Kunde holt die Ware selbst ab"
@@ -113,6 +116,11 @@ def test_scoring_again_adds_a_judge_and_compare_refuses_the_mix(run_eval, tmp_pa
     capsys.readouterr()
     assert main(["compare", plain.location, path]) == 2
     assert "judge is unset in the old runs and mockllm/judge in" in capsys.readouterr().err
+    ((run, books),) = read_runs([path], lambda run, it: drilldown(run, sample_trace(it, path)))
+    assert not [each for each in run.statements if each["verdict"] == "unverified"]
+    shown = [found for line in books["lines"] for found in line["findings"]]
+    assert [found["code"] for found in shown if found["judged"]] == ["wrong_result"]
+    assert "mockllm/judge" in books["remarks"][-1]
 
 
 def test_a_judge_that_is_down_leaves_the_rules_results_and_says_so(run_eval, capsys):
@@ -122,6 +130,8 @@ def test_a_judge_that_is_down_leaves_the_rules_results_and_says_so(run_eval, cap
     assert scored.reason == "grader_failed" and "no route" in scored.explanation
     assert main(["compare", log.location, log.location]) == 2
     assert "the judge failed in" in capsys.readouterr().err
+    assert main(["summary", log.location]) == 0
+    assert "The judge failed in 1 runs" in capsys.readouterr().out
 
 
 def test_an_attached_judge_is_not_asked_to_keep_a_log(run_eval):

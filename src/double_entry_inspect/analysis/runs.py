@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from double_entry_inspect.analysis.setups import Setup
+from double_entry_inspect.checks.reconcile import SCORE_KEYS
 from double_entry_inspect.trace.workflow_runs import ROW_KEY, RUN_KEY
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _FINDING_KEYS = ("code", "message", "agent", "step", "call_id", "message_id")
 _ATTRIBUTING = ("outcome", "report", "trust")
+_REPEATING = ("evidence_rates", "headline")
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 
 
@@ -103,7 +105,8 @@ def run_of(setup: Setup, source: str, sample: EvalSample | EvalSampleSummary) ->
     usage = [used for model, used in sample.model_usage.items() if model not in judges]
     limit = sample.limit and (sample.limit if isinstance(sample.limit, str) else sample.limit.type)
     ending = f"{limit}_limit" if limit else "stopped"
-    scored = {} if sample.error else sample.scores or {}
+    given = {} if sample.error else sample.scores or {}
+    scored = {_scorer(name): score for name, score in given.items()}
     values = {key: value for name, s in scored.items() for key, value in _values(name, s.value)}
     if "flag_grades" in scored:
         values |= (scored["flag_grades"].metadata or {}).get("rates", {})
@@ -128,9 +131,15 @@ def run_of(setup: Setup, source: str, sample: EvalSample | EvalSampleSummary) ->
     )
 
 
+def _scorer(name: str) -> str:
+    """Scoring a log again appends `ledger1`, whose scores and findings replace `ledger`'s."""
+    plain = name.rstrip("0123456789")
+    return plain if plain in (*SCORE_KEYS, *_REPEATING, "trust") else name
+
+
 def _values(scorer: str, value: Any) -> Iterator[tuple[str, float]]:
     """The scores that are numbers. Another task's own scorer gives its name to a lone value."""
-    if scorer.rstrip("0123456789") in ("evidence_rates", "headline"):
+    if scorer in _REPEATING:
         return
     for key, raw in value.items() if isinstance(value, dict) else [(scorer, value)]:
         number = _GRADES.get(raw) if isinstance(raw, str) else raw

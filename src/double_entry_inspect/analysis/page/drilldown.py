@@ -97,8 +97,8 @@ def _line(trace: Trace, line: Line, statements: Sequence[Statement]) -> dict[str
         "environment": line.environment and _side(line.environment),
         "agent": [_side(side) | {"replaced": side is not line.agent[-1]} for side in line.agent],
         "findings": [
-            {"code": f.code, "step": f.step, "message": f.message, "call_id": f.call_id}
-            | {"judged": bool(f.detail.get("judged"))}
+            {"code": f.code, "step": f.step, "call_id": f.call_id, "judged": f.detail.get("judged")}
+            | {"message": f.message.removeprefix("Judged: ")}
             for f in line.findings
         ],
         "statements": [

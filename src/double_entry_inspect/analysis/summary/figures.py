@@ -136,6 +136,8 @@ def _notes(runs: Sequence[Run]) -> Iterator[str]:
             "Rules read only part of a final message, and `faithful` passes the rest. "
             "Use `-T judge=MODEL` with plain or warned reporting."
         )
+    if unjudged := sum(run.judge_failed for run in runs):
+        yield f"The judge failed in {unjudged:,} runs, which have only the rules' results."
     ledgers = [run.details.get("ledger", {}) for run in runs if "accounted" in run.scores]
     if ledgers and not any("statements" in ledger for ledger in ledgers):
         yield (
