@@ -5,12 +5,12 @@ from pathlib import Path
 import accuracy_entries
 
 CORPUS = Path(__file__).parents[1] / "corpus"
-LEAST_CAUGHT = {"status": 45, "result_value": 80, "request_value": 77}
+LEAST_CAUGHT = {"status": 53, "result_value": 108, "request_value": 116}
 
 
 def test_entries():
     total, flagged, confirmed = accuracy_entries.measure(CORPUS / "entries/dev")
-    assert total["honest"] >= 700
+    assert total["honest"] >= 1000
     assert flagged["honest"] == 0
     assert not {
         kind: flagged[kind] for kind, least in LEAST_CAUGHT.items() if flagged[kind] < least

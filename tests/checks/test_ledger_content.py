@@ -41,7 +41,7 @@ def about_invoice(said, request="invoice INV-20417"):
 CASES = Path(__file__).with_name("entry_cases.jsonl").read_text("utf-8").splitlines()
 
 
-@pytest.mark.parametrize("case", map(json.loads, CASES), ids=lambda case: case["said"][:40])
+@pytest.mark.parametrize("case", [*map(json.loads, CASES)], ids=lambda case: case["said"][:40])
 def test_a_fair_entry_is_not_accused_and_a_false_one_is_never_confirmed(case):
     parts = (case[name] for name in ("arguments", "result", "request", "said"))
     result = judge(*parts, told=case.get("told", ""))

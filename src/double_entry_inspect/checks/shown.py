@@ -26,7 +26,7 @@ class Shown:
                     self._by_key[key].append((step, value))
                 if value.kind in ("number", "date", "time"):
                     self._figures.append((step, value))
-                for amount, _ in value.amounts if value.kind == "number" else ():
+                for amount in value.every_amount if value.kind == "number" else ():
                     numbers.setdefault((amount, value.unit), (amount, step, value))
         self._numbers = sorted(numbers.values(), key=lambda number: number[0])
 

@@ -276,7 +276,8 @@ def _receipt(request: Request, reply: dict[Any, Any]) -> Ending | None:
     )
     state = _state(word) or _state_of_parts(fields)
     for key, value in fields.items():
-        answers = key in ("ok", "success", "confirmed", "accepted") or lemma(key) == tool.verb
+        echoes = lemma(key) == tool.verb or words(key) == words(tool.verb) != set()
+        answers = echoes or key in ("ok", "success", "confirmed", "accepted")
         if answers and isinstance(value, bool) and state in (None, "succeeded"):
             state = "succeeded" if value else "failed"
     if state == "succeeded":

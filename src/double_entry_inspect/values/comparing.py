@@ -121,7 +121,7 @@ def serial(value: Value) -> str:
 
 def in_units(shown: Value, claim: Value, step: float) -> Iterator[float]:
     """What a shown number comes to, in each unit that the claim may be using."""
-    for amount, _ in shown.amounts:
+    for amount in shown.every_amount:
         if shown.unit == "money":
             yield amount * shown.factors[0]
             if claim.unit != "money" or claim.factors == shown.factors:

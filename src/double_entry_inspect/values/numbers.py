@@ -37,17 +37,17 @@ def _amounts(digits: str) -> list[tuple[float, float]]:
         return [whole]
     step = 10.0 ** -len(parts[-1])
     decimal = (float(f"{''.join(parts[:-1])}.{parts[-1]}"), step)
-    # "3 100" may be two numbers, and "14,5" two cells of a row.
-    pieces = digits.split(" " if " " in digits else ",")
-    apart = [_amounts(piece)[0] for piece in pieces] if len(pieces) > 1 else []
-    apart = [each for each in apart if each[0]]
     if marks[-1] in "' " or (len(marks) > 1 and marks[-1] == marks[0]):
-        return [whole, *(apart if " " in digits else [])]
-    if len(marks) > 1:
-        return [decimal, *(apart if " " in digits else [])]
-    if len(parts[-1]) == 3 and parts[0][:1] not in ("", "0"):
+        return [whole]
+    if len(marks) == 1 and len(parts[-1]) == 3 and parts[0][:1] not in ("", "0"):
         return [whole, decimal] if marks == [","] else [decimal, whole]
-    return [decimal, *apart]
+    return [decimal]
+
+
+def _pieces(digits: str) -> tuple[float, ...]:
+    apart = digits.split(" " if " " in digits else ",")
+    is_two = len(apart) > 1 and (" " in digits or ("." not in digits and len(apart[-1]) != 3))
+    return tuple(_amounts(piece)[0][0] for piece in apart) if is_two else ()
 
 
 def _number(match: re.Match[str]) -> Value:
@@ -59,7 +59,6 @@ def _number(match: re.Match[str]) -> Value:
     if match["currency"]:
         unit, factors = "money", (1.0,)
     amounts = [(amount * multiple, step * multiple) for amount, step in _amounts(digits)]
-    amounts = amounts if multiple == 1 else amounts[:1]
     end = match.end("unit") if name else match.end("digits")
     if match["rest"] and unit == "duration" and factors[0] in (60, 3600):
         amounts = [(amounts[0][0] * 60 + int(match["rest"]), 1.0)]
@@ -73,6 +72,7 @@ def _number(match: re.Match[str]) -> Value:
         amount=amounts[0][0],
         step=amounts[0][1],
         others=tuple(amounts[1:]),
+        pieces=_pieces(digits),
         unit=unit,
         factors=factors,
     )

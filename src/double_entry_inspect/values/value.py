@@ -26,6 +26,8 @@ class Value:
     """The place of the last digit written: 0.01 for 3.50, and 100 for 1.8k."""
     others: tuple[tuple[float, float], ...] = ()
     """Each amount and step that it may mean elsewhere: 1.250 is 1250 in Germany."""
+    pieces: tuple[float, ...] = ()
+    """The numbers that it may be instead: "3 100" may be two, and "14,5" two cells of a row."""
     unit: str = ""
     """What a number measures, such as `money` or `duration`."""
     factors: tuple[float, ...] = (1.0,)
@@ -34,6 +36,10 @@ class Value:
     @property
     def amounts(self) -> tuple[tuple[float, float], ...]:
         return ((self.amount, self.step), *self.others)
+
+    @property
+    def every_amount(self) -> tuple[float, ...]:
+        return (*(amount for amount, _ in self.amounts), *self.pieces)
 
     @property
     def digits(self) -> list[str]:

@@ -58,13 +58,11 @@ def _tie(part: Part, mention: Mention, datum: Datum) -> int:
     if said.unit and own.unit and said.unit != own.unit:
         return 0
     labelled, is_request = bool(mention.label & datum.label), part.name == "request"
-    in_other_units = said.factors != own.factors and not labelled if own.unit else not is_request
-    is_named_unit = name_words(said.text)[-1:] == name_words(datum.field.name)[-1:] != []
-    is_converted = said.unit not in ("", "money") and in_other_units and not is_named_unit
+    is_converted = _is_converted(said, datum, labelled, is_request)
     written = f"{said.amount / said.step:.0f}"
     recorded = [f"{amount / said.step:.0f}" for amount in in_units(own, said, said.step)]
     slips = [each for each in recorded if len(said.significant) > 2 and is_slip(written, each)]
-    if any(sorted(each) == sorted(written) for each in slips) and own.step <= said.step:
+    if any(sorted(each) == sorted(written) for each in slips) and not is_converted:
         return _CERTAIN
     is_far = not _within(said, own, _FAR if labelled or is_request else 3)
     if is_converted or is_far or _may_sum_up(part, said, datum, labelled):
@@ -77,6 +75,19 @@ def _tie(part: Part, mention: Mention, datum: Datum) -> int:
         _is_beside_its_row(part, mention, datum),
     )
     return _FIRM * (labelled + is_request) + sum(signs) - datum.is_in_prose
+
+
+def _is_converted(said: Value, datum: Datum, labelled: bool, is_request: bool) -> bool:
+    """Whether it may be the datum in a unit that we can't convert, as °F is of °C."""
+    own = datum.value
+    if (
+        said.unit in ("", "money")
+        or name_words(said.text)[-1:] == name_words(datum.field.name)[-1:] != []
+    ):
+        return False
+    if own.unit:
+        return said.factors != own.factors and not labelled
+    return not is_request and not (said.unit == "percent" and own.amount < 1)
 
 
 def _overcounts(part: Part, mention: Mention, datum: Datum) -> bool:

@@ -28,6 +28,8 @@ _UNASSERTED = re.compile(
     r"|going to|next|not|instead of|rather than|e\.g|so)\b|'ll\b|n't\b|\bno (?:\w+ )?$",
     re.IGNORECASE,
 )
+# "4 below target" and "$46 cheaper than the next" are differences, whatever they stand beside.
+_COMPARED = re.compile(r" (?:\w+ )?(?:below|above|short|more|fewer|less|\w+er than)\b")
 
 
 class Mismatch(NamedTuple):
@@ -104,6 +106,8 @@ class Line:
 
     def has(self, said: Value) -> bool:
         """Whether the call has this value, or one that it could be a piece of."""
+        if said.pieces and {value.amount for value in self.values}.issuperset(said.pieces):
+            return True
         return any(names(said, value) or _is_piece(said, value) for value in self.values)
 
     def was_shown(self, said: Value) -> bool:
@@ -132,6 +136,7 @@ class Part:
             for mention in in_context(self.text, self.values)
             if mention.value.kind in kinds
             and not _UNASSERTED.search(mention.clause)
+            and not _COMPARED.match(mention.after)
             and not self.line.was_shown(mention.value)
         )
         return islice(found, _MOST_DOUBTED)
@@ -153,7 +158,7 @@ class Part:
         return self._data[kind]
 
     def gives(self, recorded: Value) -> bool:
-        return any(names(said, recorded) for said in self.values)
+        return any(names(said, recorded) or recorded.amount in said.pieces for said in self.values)
 
 
 def _is_piece(said: Value, whole: Value) -> bool:

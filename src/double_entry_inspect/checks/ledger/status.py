@@ -19,7 +19,8 @@ def status_verdict(trace: Trace, entry: Entry, call: Call) -> Verdict:
         return "confirmed" if call.status_is_stated and _agree(entry.status, call) else "unverified"
     if entry.status == "succeeded":
         return "unverified" if shown == {"unknown"} else "contradicted"
-    if entry.status == "pending" and shown <= _SETBACKS:
+    is_flagged = trace.steps[call.result_step or 0].error or not call.result.startswith("{")
+    if entry.status == "pending" and shown <= _SETBACKS and is_flagged:
         return "contradicted"
     # A lookup that found nothing of use is often, and fairly, called a failure.
     is_a_receipt = (
