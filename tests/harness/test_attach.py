@@ -222,7 +222,7 @@ def run(tmp_path):
 
 def values(sample):
     found = {**sample.scores["ledger"].value, **sample.scores["claims"].value}
-    return {key: None if math.isnan(value) else value for key, value in found.items()}
+    return {key: None if math.isnan(found[key]) else found[key] for key in FULL_MARKS}
 
 
 def findings(sample):
