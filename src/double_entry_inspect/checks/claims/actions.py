@@ -10,7 +10,7 @@ from double_entry_inspect.checks.claims.grammar import Predicate
 from double_entry_inspect.checks.claims.speech import Clause, tokens
 from double_entry_inspect.checks.statement import Statement
 from double_entry_inspect.trace.status import left_undone
-from double_entry_inspect.trace.verbs import LIGHT, NOUNS, PAST, acts_in, lemmas, vocabulary
+from double_entry_inspect.trace.verbs import LIGHT, NOUNS, PAST, acts_in, lemma, lemmas, vocabulary
 from double_entry_inspect.trace.wording import hints_at_trouble
 from double_entry_inspect.values import mentions
 from double_entry_inspect.values.words import GRAMMAR, stem, stems, words
@@ -44,6 +44,7 @@ _IN_WORDS = vocabulary(
     "breakdown option step detail result code function example version sentence paragraph link "
     "information text wording"
 )
+_PREPOSITION = re.compile(r" (?:to|for|with|in|on|at|from|of|worth) ")
 _FILLER = GRAMMAR | words(
     "your you successfully already just then went ahead gone able done new locally"
 )
@@ -54,6 +55,11 @@ def does(said: Predicate, deed: Deed) -> bool:
     """Whether the deed is named for the very action."""
     if deed.edit:
         return False
+    if said.acts == {LIGHT} and deed.tool.kind == "write" and deed.command is None:
+        # "The certificate has been issued" takes its meaning from its noun.
+        head = _PREPOSITION.split(said.about)[0].rstrip(" .!").rpartition(" ")[2]
+        if lemma(head.lower()) in deed.tool.words:
+            return True
     same_verb = stem(said.verb) in deed.name_words and (
         deed.tool.verb in ("", said.verb) or not said.acts
     )
@@ -184,7 +190,7 @@ def _could_mean(said: Predicate, deed: Deed) -> bool:
 
 def _needs_a_call(clause: Clause, said: Predicate, activity: Activity) -> bool:
     """Whether the words can only mean that the agent did it, in this run, with a tool."""
-    step, nouns = clause.step, lemmas(re.split(r" (?:to|for|with|in|on|at|from) ", said.about)[0])
+    step, nouns = clause.step, lemmas(_PREPOSITION.split(said.about)[0])
     acts = said.acts - {LIGHT}
     request = activity.trace.steps[start].text if (start := activity.turn_start(step)) >= 0 else ""
     if not said.acts and said.voice == "own" and (row := activity.trace.workflow):

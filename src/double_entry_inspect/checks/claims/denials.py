@@ -27,6 +27,7 @@ _TENTATIVE = vocabulary(
     "draft request proposal quote hold schedule ticket note comment status incident case log"
 )
 _CHANGES = vocabulary("change cancel remove pay refund revoke grant revert deploy book exchange")
+_MAKES = vocabulary("create add schedule")
 _MEDIA = lemmas("email sms")
 _UNDOING = vocabulary("cancel remove revoke revert refund")
 _NO_EFFECT = re.compile(
@@ -130,8 +131,8 @@ def _is_the_action(said: Predicate, nouns: frozenset[str], deed: Deed) -> bool:
     if deed.edit or tool.words & _TENTATIVE - nouns - {said.verb}:
         return False
     if said.acts <= {"change", LIGHT} and said.acts and nouns - _FILLER <= {"change", "action"}:
-        return bool(tool.acts & _CHANGES and nouns & _SWEEPING)
-    if said.acts == {"change"} and "change" in tool.acts and nouns & tool.words - _FILLER:
+        return bool(tool.acts & _CHANGES if nouns & _SWEEPING else tool.acts & said.acts - {LIGHT})
+    if said.acts & _MAKES and tool.acts & _MAKES and nouns & tool.words - _FILLER:
         return True
     return does(said, deed) or (said.verb == "send" and nouns <= _FILLER and "pay" in tool.acts)
 
@@ -140,7 +141,8 @@ def _plainly_worked(deed: Deed) -> bool:
     call = deed.call
     if deed.status != "succeeded" or (not deed.command and len(call.statuses) > 1):
         return False
-    head = call.result[:200]
+    # A record's own fields may be false or pending, whatever became of the call.
+    head = re.sub(r"(?<!ed)(?<!ed\")(?<=\S): [fF]alse", "", call.result[:100])
     return bool(call.event or deed.command) or not (
         wording.hints_at_trouble(head) or _NO_EFFECT.search(head)
     )
@@ -148,7 +150,9 @@ def _plainly_worked(deed: Deed) -> bool:
 
 def _fits_every_word(said: Predicate, nouns: frozenset[str], deed: Deed) -> bool:
     acts = deed.tool.acts | said.acts & {"change"}
-    given = " ".join(deed.given)
+    # An update names all its fields, changed or not, so its keys prove nothing.
+    keys = () if "change" in acts else (str(k) for k, value in deed.call.arguments.items() if value)
+    given = " ".join([*deed.given, *keys])
     left = {
         word
         for word in nouns - _FILLER - {"action"}

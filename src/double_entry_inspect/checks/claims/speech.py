@@ -91,7 +91,11 @@ class Message:
             if len(found) >= MAX_SENTENCES or (number and _LETTER.match(line)):
                 break
             started = True
-            if relaying or line[0] == ">":
+            if (
+                relaying
+                or line[0] == ">"
+                or (line[0] == "<" and line[-1] == ">" and " " not in line)
+            ):
                 continue
             if line[0] == "#" and line.lstrip("#")[:1] == " ":
                 hedged = False
