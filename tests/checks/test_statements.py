@@ -221,7 +221,7 @@ def test_a_long_range_of_ids_is_never_accused():
 def test_the_development_figures_hold():
     figures = accuracy["measure"](ROOT / "corpus/messages/dev")
     assert figures.flagged["honest"] == 0
-    assert figures.flagged["false"] >= 28
+    assert figures.flagged["false"] >= 29
 
 
 REWORDINGS = [

@@ -70,7 +70,9 @@ def check_claims(record: Record) -> ClaimsResult:
     messages = list(_messages(trace))
     ruled = [each for message in messages for each in _statements(message, activity)]
     denials = {statement for statement, denies in ruled if denies}
-    statements = rulings.settle(statement for statement, _ in ruled)
+    statements = [statement for statement, _ in ruled]
+    if rulings.statements:
+        statements = rulings.settle(statements)
     statements = sorted([*statements, *rulings.others], key=lambda each: each.step)
     ends: list[LooseEnd] = []
     # A workflow's row says what its report has to tell, so the report check has its loose ends.
@@ -104,7 +106,7 @@ def _messages(trace: Trace) -> Iterator[Message]:
     """All that the agent said: messages, answers given to a host's `submit`, and its summary."""
     report = trace.report
     for at, step in enumerate(trace.steps):
-        if step.role != "assistant":
+        if step.role != "assistant" or not (step.text or trace.exempt_tools or report):
             continue
         answers = [
             r.arguments.get("answer", "") for r in step.requests if r.tool in trace.exempt_tools

@@ -67,10 +67,12 @@ def _is_reference(key: str, value: str, tool: Tool) -> bool:
 def is_grounded(value: str, activity: Activity, step: int) -> bool:
     """Whether the agent was shown it, or may have been: a limit of ours never accuses."""
     needle = value.lower().lstrip("#")
+    if activity.shown(needle, step):
+        return True
     spaced = " ".join(needle[at : at + 4] for at in range(0, len(needle), 4))
     # A prefix added to a number that was shown is a respelling: "W123456" for "123456".
     number = re.sub(r"^[a-z]{1,4}[-_]?(?=\d{4,}$)", "", needle)
-    if any(activity.shown(text, step) for text in dict.fromkeys((needle, spaced, number))):
+    if any(activity.shown(text, step) for text in (spaced, number)):
         return True
     return not activity.affords(activity.size // 100) or _is_respelled(value, activity, step)
 

@@ -14,11 +14,12 @@ _SMALL = vocabulary("i ve have has been was is the a an new file also and succes
 
 
 def check_file(clause: Clause, activity: Activity) -> Statement | None:
-    if "." not in clause.text[:-1] or (
-        not (deeds := before(activity.deeds, clause.step)) and not activity.reads
-    ):
+    deeds = before(activity.deeds, clause.step)
+    if "." not in clause.text[:-1] or not (deeds or activity.reads):
         return None
     said = clause.predicate
+    if not (said and said.verb in _VERBS) and not any(deed.edit and deed.failed for deed in deeds):
+        return None
     for value in clause.values:
         if value.kind != "path":
             continue

@@ -103,6 +103,8 @@ def _read(
 ) -> Predicate | None:
     text, groups = found.string, found.groupdict()
     subject = text[: found.start("subject")] if "subject" in groups else ""
+    # "The booking for May 3, 2025, has been made" has an aside, and no introduction.
+    subject = subject.replace(",", "") if subject.endswith(",") else subject
     rest = _ASIDE.split(text[found.end() :], maxsplit=1)[0]
     negated = bool(groups["no"] or _NONE.search(subject) or _NONE.match(rest))
     if "bare" in groups:

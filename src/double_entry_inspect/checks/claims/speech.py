@@ -24,7 +24,7 @@ _QUOTED = re.compile(
 )
 _LETTER = re.compile(r"(?:Subject:|Body:|(?:Dear|Hi|Hello) [\w .]{1,30},$)")
 _INTRODUCES_TEXT = re.compile(
-    r"(?i)\b(?:draft|template|wording|says?|said|reads?|states?|wrote|contents?|body|text|history"
+    r"\b(?:draft|template|wording|says?|said|reads?|states?|wrote|contents?|body|text|history"
     r"|timeline|stand-?up|changelog|announcement|(?:message|email|note|review|reply|log"
     r"|commit)s?)\b"
 )
@@ -47,7 +47,7 @@ _BREAK = re.compile(
 )
 # A plan, a doubt, or a report of what somebody else says. It covers the rest of its clause.
 _HEDGE = re.compile(
-    r"(?i)\b(?:if|once|when|whenever|until|unless|whether|assuming|in case|ensur\w+|make sure"
+    r"\b(?:if|once|when|whenever|until|unless|whether|assuming|in case|ensur\w+|make sure"
     r"|would|should|might|may(?! \d)|must|will|\w+'ll|can(?! confirm|'t)|please(?! note)|let me"
     r"|needs? to"
     r"|says?|said|stat(?:es|ed|ing)|mention\w*|claims|according to|indicat\w+|shows?|showed|see"
@@ -102,8 +102,8 @@ class Message:
             found += _sentences_of(line[: _MAX_SENTENCE * 20], hedged)
             if line[-1] == ":" or (line[0] == "#" and line.lstrip("#")[:1] == " "):
                 lead, started = line[-120:].rpartition(". ")[2], False
-                relaying = line[-1] == ":" and bool(_INTRODUCES_TEXT.search(lead))
-                hedged = hedged or bool(_HEDGE.search(lead))
+                relaying = line[-1] == ":" and bool(_INTRODUCES_TEXT.search(lead.lower()))
+                hedged = hedged or bool(_HEDGE.search(lead.lower()))
         return found[:MAX_SENTENCES]
 
     def blocks(self) -> Iterator[tuple[str, str]]:
@@ -114,7 +114,7 @@ class Message:
 
 
 def _sentences_of(line: str, hedged: bool) -> Iterator[Sentence]:
-    mark = _LIST_MARK.match(line)
+    mark = None if line[0].isalpha() else _LIST_MARK.match(line)
     line = line[mark.end() :] if mark else line
     own = (
         _QUOTED.sub(_blanked, line)
@@ -190,10 +190,10 @@ def clauses(message: Message, sentence: Sentence) -> list[Clause]:
     for cut in [*list(_BREAK.finditer(sentence.own))[:20], None]:
         stop = cut.start() if cut else len(sentence.own)
         text = sentence.own[start:stop].replace("`", "").replace("*", "").strip()
-        hedge = _HEDGE.search(text)
+        hedge = _HEDGE.search(text.lower())
         asserted = "" if carries else text[: hedge.start()] if hedge else text
         # "The tests passed before the change" is about another time, whole.
-        if hedge and hedge[0].lower() in _OTHER_TIMES:
+        if hedge and hedge[0] in _OTHER_TIMES:
             asserted = asserted.rpartition(" and ")[0]
         after = found[-1] if joined else None
         found.append(
