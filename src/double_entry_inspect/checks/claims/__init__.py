@@ -132,10 +132,10 @@ def _statements(message: Message, activity: Activity) -> Iterator[tuple[Statemen
         return
     has_deeds = bool(before(activity.deeds, message.step))
     for sentence in message.sentences:
-        said, found = sentence.own, tokens(sentence.own)
+        said, used = sentence.own, tokens(sentence.own)
         if not sentence.hedged and (
-            not found.isdisjoint(_TRIGGERS)
-            or (has_deeds and (found & _TRIGGERS_AFTER_DEEDS or _AFTER_DEEDS.search(said)))
+            not used.isdisjoint(_TRIGGERS)
+            or (has_deeds and (used & _TRIGGERS_AFTER_DEEDS or _AFTER_DEEDS.search(said)))
             or (activity.size <= SMALL_RECORD and _FIGURE.search(said))
         ):
             yield from _of_sentence(message, sentence, activity)
