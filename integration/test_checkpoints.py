@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -25,9 +26,17 @@ from double_entry_inspect.suite.teams import team_rows
 from double_entry_inspect.trace.model import Request
 
 RESTIC = shutil.which("restic")
+
+
+def is_recent(restic):
+    """With an old one, every checkpoint fails and a retry starts again."""
+    version = subprocess.check_output([restic, "version"], text=True).split()[1]
+    return tuple(map(int, version.split(".")[:2])) >= (0, 18)
+
+
 pytestmark = pytest.mark.skipif(
-    RESTIC is None or sys.platform != "linux",
-    reason="it needs restic, and XDG_CACHE_HOME",
+    not (sys.platform == "linux" and RESTIC and is_recent(RESTIC)),
+    reason="it needs restic 0.18 or later, and XDG_CACHE_HOME",
 )
 
 
@@ -53,8 +62,8 @@ def run(tmp_path, monkeypatch):
         )
         assert done, log.error
         (sample,) = read_eval_log(log.location, resolve_attachments=True).samples
-        resumed = any(e.event == "info" and e.source == "checkpoint" for e in sample.events)
-        assert resumed == bool(every)
+        notes = [e.data for e in sample.events if e.event == "info" and e.source == "checkpoint"]
+        assert [note["event"] for note in notes] == ["resume"] * bool(every)
         return sample
 
     return run
