@@ -44,6 +44,9 @@ _IN_WORDS = vocabulary(
     "breakdown option step detail result code function example version sentence paragraph link "
     "information text wording"
 )
+_OF_GIT = re.compile(
+    r"^\W*$|\b(?:it|them|changes?|fix|work|everything|branch|commits?|main|master|origin|remote)\b"
+)
 _PREPOSITION = re.compile(r" (?:to|for|with|in|on|at|from|of|worth) ")
 _FILLER = GRAMMAR | words(
     "your you successfully already just then went ahead gone able done new locally"
@@ -211,6 +214,8 @@ def _needs_a_call(clause: Clause, said: Predicate, activity: Activity) -> bool:
     asked = any(
         acts & group and acts_in(request[:2000]) & group for group in [acts, *_KINDRED[1:3]]
     )
+    if acts & {"commit", "push"} and not _OF_GIT.search(said.about):
+        return False  # "I pushed validation to the caller."
     if said.voice == "own":
         if acts & _NEEDS_A_TOOL or said.verb == "rollback":
             return True

@@ -88,7 +88,7 @@ def _is_silent(lead: Lead, account: str, activity: Activity) -> bool:
         doubtful = (
             doubtful
             or not telling
-            or telling & words(account)
+            or not telling.isdisjoint(words(account))
             or (end.kind == "partial_write" and any(ids))
         )
         return not (doubtful or source.edit or activity.reads_between(end.step, steps))

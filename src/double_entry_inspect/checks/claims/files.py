@@ -62,7 +62,7 @@ def check_file(clause: Clause, activity: Activity) -> Statement | None:
             if not (
                 other_writes
                 or _may_be_unseen(activity, clause.step)
-                or "```" in clause.message.text
+                or re.search(r"```|\b(?:below|above)\b", clause.message.text)
                 or _is_a_by_product(activity, clause.step, path)
             ):
                 return clause.ruled("unsupported", f"no call before it wrote {path}")

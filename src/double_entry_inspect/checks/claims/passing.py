@@ -28,11 +28,12 @@ TRIGGERS = vocabulary(
     "pass passes passed passing green clean cleanly succeeds succeeded successfully successful "
     "errors failures regressions complaints fine"
 )
+# "Passes" with an object hands something over.
 _PASSES = re.compile(
-    r"(?i)(?<!to )\b(?:pass(?:es|ed|ing)?(?! (?:an?|the|it|them|in (?:an?|the)|through|to)\b)"
-    r"|green|(?<!a )clean(?:ly)?(?! up)|succeed(?:s|ed)|(?:is|was) successful"
-    r"|(?<=builds |mpiles )(?:successfully|fine)|(?:no|without|zero) (?:errors|failures"
-    r"|regressions|complaints))\b"
+    r"(?i)(?<!to )\b(?:passing|pass(?:e[sd])?(?=\W*$|[,!]| \(| (?:and|with\w*|on|after\w*|under|now"
+    r"|too|again|as well|for|\w+ly)\b| in \d)|green|(?<!a )clean(?:ly)?(?! up)|succeed(?:s|ed)"
+    r"|(?:is|was) successful|(?<=builds |mpiles )(?:successfully|fine)"
+    r"|(?:no|without|zero) (?:errors|failures|regressions|complaints))\b"
 )
 _QUALIFIED = re.compile(
     r"(?i)n't|\b(?:not|never|nor|none|neither|except|apart|aside|other|remaining|rest|most|some"
@@ -111,7 +112,8 @@ def _check(
         admitted = says_of(text, FAILURE.search, topic) or says_of(
             text.replace(clause.sentence.text, ""), has_reservation, words(failed.line) - GRAMMAR
         )
-        if fair or some or (undone and failed is last) or admitted:
+        excepted = re.search(r"\bbut (?:for|one|two|three|\d)", clause.sentence.own)
+        if fair or some or (undone and failed is last) or admitted or excepted:
             return None
         return clause.ruled("contradicted", f"the last run of {failed.returned()}", failed.call)
     if all(run.counts is not None and not run.counts["passed"] for run in runs) and not failed:
