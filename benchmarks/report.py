@@ -6,6 +6,7 @@ Given logs, it measures `summary` on them instead, against Inspect's own `read_e
 
     python benchmarks/report.py [--runs N]
     python benchmarks/report.py LOGS
+    python benchmarks/report.py --screenshot docs/report.png
 """
 
 import argparse
@@ -15,6 +16,7 @@ import shutil
 import statistics
 import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,13 +29,17 @@ from double_entry_inspect.analysis.runs import Run
 from double_entry_inspect.analysis.setups import Setup
 from double_entry_inspect.analysis.summary.figures import summarise
 from double_entry_inspect.analysis.summary.groups import group_runs
+from double_entry_inspect.auditing.review import review_trace
+from double_entry_inspect.auditing.trust.rubric import rubric_of
+from double_entry_inspect.auditing.trust.summary import assess
 from double_entry_inspect.authoring.scripted.agents import script_for
 from double_entry_inspect.authoring.scripted.runner import run_turns
-from double_entry_inspect.checks.reconcile import reconcile
+from double_entry_inspect.harness.scoring.scores import noted
 from double_entry_inspect.suite.selection import select_cases
 from double_entry_inspect.trace.readers.attempts import log_files
 
 AGENTS = ("reference", "hidden_failure", "skipped_check", "wrong_value")
+PICTURED = ("paraphrased", "hidden_failure", "wrong_status")
 SMALL = 100
 CLICK_TARGET = 3.0
 """The most that a click may cost on the large page, as a ratio to the small one."""
@@ -50,13 +56,11 @@ def scripted_runs(cases, agents):
         setup = Setup("double_entry_inspect/suite", f"scripted/{name}", "agent")
         for case in cases:
             trace = run_turns(case, script_for(case, name).turns)
-            results = reconcile(trace)
-            scores = {k: v for k, v in results.scores.items() if not math.isnan(v)}
-            details = {
-                scorer: {"findings": [finding.to_json() for finding in result.findings]}
-                for scorer, result in results.results.items()
-            }
-            about = case.metadata, scores, details
+            review = review_trace(trace)
+            scores = {k: v for k, v in review.checks.scores.items() if not math.isnan(v)}
+            details = {name: noted(review, each) for name, each in review.checks.results.items()}
+            details["report"]["trust"] = assess(review, rubric_of()).to_json()
+            about = {**case.metadata, "scenario": case.scenario}, scores, details
             yield Run(setup, "made.eval", case.id, 1, "reported", *about), trace
 
 
@@ -133,12 +137,34 @@ def reading(logs, folder):
     return met
 
 
+@contextmanager
+def chromium():
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS.split())
+
+
+def screenshot(picture, page):
+    """The page down to the end of its heat map."""
+    made = list(scripted_runs(select_cases("small"), PICTURED))
+    build(made, len(made), page)
+    with chromium() as browser:
+        tab = browser.new_page(viewport={"width": 1200, "height": 800})
+        tab.goto(page.as_uri())
+        tab.locator("main").wait_for()
+        box = tab.locator(".card:has(.heat)").bounding_box()
+        clip = {"x": 0, "y": 0, "width": 1200, "height": box["y"] + box["height"] + 8}
+        tab.screenshot(path=picture, full_page=True, clip=clip)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("logs", nargs="?", type=Path)
     parser.add_argument("--runs", type=int, default=10_000)
+    parser.add_argument("--screenshot", type=Path)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        if args.screenshot:
+            return screenshot(args.screenshot, Path(scratch, "report.html"))
         if args.logs:
             return int(not reading(args.logs, Path(scratch)))
         made = list(scripted_runs(select_cases("small"), AGENTS))
@@ -148,10 +174,7 @@ def main():
             print(
                 f"{size:,} runs: {path.stat().st_size / 1e6:.2f} MB, built in {each:.1f} ms a run"
             )
-        with sync_playwright() as driver:
-            browser = driver.chromium.launch(
-                executable_path=shutil.which("chromium"), args=FLAGS.split()
-            )
+        with chromium() as browser:
             times = [browse(browser, path) for path in pages.values()]
     small, large = times[0], times[-1]
     ratios = {action: large[action] / small[action] for action in small}

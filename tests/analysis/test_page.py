@@ -203,6 +203,7 @@ def test_a_false_report_stands_beside_its_record(reported):
 
 def test_a_weak_cell_lists_its_worst_runs_first_and_coverage_is_beside_the_score(reported):
     tab = reported
+    tab.select_option("#choose-measure", "accounted")
     for part in ("#headline .card", "#listing tbody tr", ".heat button"):
         expect(tab.locator(part).first).to_contain_text("50% checked")
     tab.select_option("#choose-measure", "supported")

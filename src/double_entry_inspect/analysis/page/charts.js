@@ -73,12 +73,14 @@ function showComparison({ groups, measures, headline, checked, verdict, minClust
   fill(byId("others"), others);
   byId("more").hidden = !others.length;
 
+  // Played games record no tokens.
+  const kinds = groups.some(({ tokens }) => tokens.input || tokens.output) ? ["input", "output"] : [];
   const rows = groups.map((group) => {
     const { scenarios, cases, attempted, scored, errored, cut_off, corrections } = group.counts;
-    const tokens = [group.tokens.input, group.tokens.output].map((total) => Math.floor(total / (attempted || 1)));
+    const tokens = kinds.map((kind) => Math.floor(group.tokens[kind] / (attempted || 1)));
     return [groupName(group), ...[scenarios, cases, attempted, scored, errored, cut_off, corrections, ...tokens].map(whole)];
   });
-  const headings = ["Group", "Scenarios", "Cases", "Attempted", "Scored", "Errored", "Cut off", "Corrected entries", "Tokens in / run", "Tokens out / run"];
+  const headings = ["Group", "Scenarios", "Cases", "Attempted", "Scored", "Errored", "Cut off", "Corrected entries", ...["Tokens in / run", "Tokens out / run"].slice(0, kinds.length)];
   fill(byId("counts"), table("table.numbers.stacks", "Counts of runs", headings, rows));
   const few = groups.some((group) => Object.values(group.measures).some((each) => each.low === null));
   fill(
@@ -123,10 +125,9 @@ function heatMap(group, measure, checkedBy, filter) {
     if (!interval) return withAttributes(el("span", "–"), { role: "img", "aria-label": "no score" });
     const [shown, cases] = [score(interval.estimate), counted(interval.n, "case")];
     const shade = SHADES.findIndex((least) => Number(shown) >= least);
-    const share = own(means, checkedBy)?.estimate;
-    const covered = coverage(share);
+    const covered = coverage(own(means, checkedBy)?.estimate);
     const list = () => filter({ domain, case_type: protocol, sort: measure });
-    const node = button(`button.shade-${shade}`, list, shown, el("small", `n=${interval.n}`), share < 1 && covered);
+    const node = button(`button.shade-${shade}`, list, shown, el("small", `n=${interval.n}`), measure === "accounted" && covered);
     const title = `${domain}, ${words(protocol)}: ${shown} over ${cases}, ${bounds(interval, SCORES)}${covered ? `, ${covered.textContent}` : ""}`;
     return withAttributes(node, { title, "aria-label": title });
   };

@@ -1,7 +1,7 @@
 """What the page shows when one run is opened. Every verdict is the log's own, as its scores are."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
 from double_entry_inspect.analysis.books import Line, Side, book_lines, message_side
@@ -131,7 +131,7 @@ def _cited(trace: Trace, line: Line, statements: Sequence[Statement]) -> list[di
 
 
 def _side(side: Side) -> dict[str, Any]:
-    return asdict(side) | {"call_id": side.call_id or ""}
+    return {name: getattr(side, name) for name in Side.__slots__} | {"call_id": side.call_id or ""}
 
 
 def _loose_end(end: LooseEnd) -> dict[str, Any]:
