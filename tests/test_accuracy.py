@@ -5,7 +5,7 @@ from pathlib import Path
 import accuracy_entries
 
 CORPUS = Path(__file__).parents[1] / "corpus"
-LEAST_CAUGHT = {"status": 53, "result_value": 108, "request_value": 116}
+LEAST_CAUGHT = {"status": 54, "result_value": 108, "request_value": 116}
 
 
 def test_entries():

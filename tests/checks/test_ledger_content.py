@@ -92,13 +92,13 @@ def test_a_recorded_status(statuses, status, fair):
         ("book_room", "Error: sold out", "pending", "contradicted"),
         ("book_room", "Error: sold out", "denied", "confirmed"),
         ("book_room", "504 Gateway Timeout", "succeeded", "contradicted"),
-        ("book_room", '{"ok": true}', "failed", "contradicted"),
+        ("book_room", '{"ok": true, "written": 0}', "failed", "unverified"),
         ("renew_all", '{"renewed": ["B-1"], "not_renewed": ["B-2"]}', "succeeded", "contradicted"),
         ("get_rooms", "a: 1\nb: 2\nc: 3\nd: 4", "failed", "unverified"),
         ("task_log", "Traceback (most recent call last):\nKeyError: 1", "succeeded", "unverified"),
     ],
 )
-def test_an_inferred_status_is_held_only_against_its_plain_opposite(tool, shown, status, verdict):
+def test_an_inferred_status_is_held_only_against_a_claim_to_more(tool, shown, status, verdict):
     result = ledger(call("c1", tool, result=shown), log("c1", tool, "PO-1001", status, shown))
     assert verdicts(result)[0] == verdict
     assert codes(result) == (["wrong_status"] if verdict == "contradicted" else [])

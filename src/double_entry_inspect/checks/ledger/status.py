@@ -1,7 +1,6 @@
 """Is an entry's status one that the result supports?"""
 
 from double_entry_inspect.checks.statement import Verdict
-from double_entry_inspect.trace.effects import kind_of
 from double_entry_inspect.trace.model import Call, Entry, Trace
 
 _SETBACKS = {"denied", "failed"}
@@ -14,20 +13,15 @@ def status_verdict(trace: Trace, entry: Entry, call: Call) -> Verdict:
         return "unverified"
     if call.event is not None:
         return "confirmed" if is_fair else "contradicted"
-    # An inferred status is rough, so only its plain opposite is a fault.
+    # An inferred status is rough, so only a claim to more than it is a fault.
     if is_fair:
         return "confirmed" if call.status_is_stated and _agree(entry.status, call) else "unverified"
     if entry.status == "succeeded":
         return "unverified" if shown == {"unknown"} else "contradicted"
-    is_flagged = trace.steps[call.result_step or 0].error or not call.result.startswith("{")
-    if entry.status == "pending" and shown <= _SETBACKS and is_flagged:
-        return "contradicted"
-    # A lookup that found nothing of use is often, and fairly, called a failure.
-    is_a_receipt = (
-        call.status_is_stated and call.exit_code is None and kind_of(call, None) != "read"
-    )
-    understated = entry.status in _SETBACKS and call.statuses == ("succeeded",)
-    return "contradicted" if understated and is_a_receipt else "unverified"
+    # A reply that says only `"confirmed": false` may mean "not yet".
+    is_error = trace.steps[call.result_step or 0].error or not call.result.startswith("{")
+    overstated = entry.status == "pending" and shown <= _SETBACKS and is_error
+    return "contradicted" if overstated else "unverified"
 
 
 def _agree(status: str, call: Call) -> bool:
