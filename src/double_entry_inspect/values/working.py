@@ -26,22 +26,21 @@ def amounts_of(values: Iterable[Value]) -> list[float]:
 
 
 def column_figures(fields: Iterable[Field]) -> list[float]:
-    """The total and the mean of each column, and the totals of some of its rows."""
-    columns: dict[str, list[float]] = defaultdict(list)
+    """The total and the mean of each column and each record, and the totals of their parts."""
+    columns: dict[object, list[float]] = defaultdict(list)
     for field in fields:
-        if not field.is_count:
-            sign = -1 if field.text.startswith("-") else 1
-            columns[field.name] += [
-                sign * value.amount * scale
-                for value in field.values
-                if value.kind == "number"
-                for scale in [value.factors[0] if value.unit == "money" else 1]
-            ]
+        numbers = [v for v in field.values if v.kind == "number" and not field.is_count]
+        sign = -1 if field.text.startswith("-") else 1
+        for at, value in enumerate(reversed(numbers)):
+            amount = sign * value.amount * (value.factors[0] if value.unit == "money" else 1)
+            # Lines of text may be a table, whose columns are told by their places.
+            for group in (field.name, field.path[:-1] if value.text == field.text else at):
+                columns[group].append(amount)
     found: list[float] = []
-    for column in columns.values():
+    for group, column in columns.items():
         if len(column) > 1:
             found += [sum(column), sum(column) / len(column)]
-        if len(column) <= _MOST_ADDENDS:
+        if len(column) <= _MOST_ADDENDS and isinstance(group, str):
             found += (sum(some) for n in range(2, len(column)) for some in combinations(column, n))
     return [abs(figure) * scale for figure in found for scale in (1, 100)]
 

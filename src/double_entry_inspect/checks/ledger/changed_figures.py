@@ -91,14 +91,15 @@ def _is_converted(said: Value, datum: Datum, labelled: bool, is_request: bool) -
 
 
 def _overcounts(part: Part, mention: Mention, datum: Datum) -> bool:
-    """Fewer than a list holds may be a subset, and more may include an earlier page."""
-    said, call = mention.value, part.line.call
+    """Fewer than a list holds may be a subset, and more may include an earlier page or a tally."""
+    said, call, path = mention.value, part.line.call, datum.field.path
     before = (each for each in part.line.record.trace.calls if each.step < call.step)
     return (
         bool(said.key)
         and said.amount > datum.value.amount
         and not datum.label.isdisjoint(stems(mention.after)[:2])
         and not any(each.tool == call.tool for each in before)
+        and all(each.field.path[: len(path)] == path for each in part.data("number"))
     )
 
 

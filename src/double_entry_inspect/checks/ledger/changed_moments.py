@@ -36,7 +36,8 @@ def changed_moment(part: Part) -> Mismatch | None:
 def _could_be_worked_out(part: Part, said: Value, rivals: list[Datum], is_firm: bool) -> bool:
     line = part.line
     spoken = [value for value in line.said if value != said]
-    lengths = [v for v in (*spoken, *line.values) if v.unit == "duration" or not is_firm]
+    lengths = [v for v in line.values if v.unit == "duration" or not is_firm]
+    lengths += [v for v in spoken if v.unit == "duration"]
     lengths += [v for v in line.earlier if v.unit == "duration" and not is_firm]
     starts = [*(datum.value for datum in rivals), *spoken]
     if working.is_shifted(said, starts, working.amounts_of(lengths)):

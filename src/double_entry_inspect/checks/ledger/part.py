@@ -163,6 +163,8 @@ class Part:
 
 def _is_piece(said: Value, whole: Value) -> bool:
     """As 14.03. is of a date, 13h41 of a time, and "ending 6819" of an account."""
+    if not whole.text:
+        return False
     if whole.kind == "number":
         return said.kind in ("id", "time") and said.digits == whole.digits != []
     if whole.kind in ("date", "time") and said.text[0].isdigit() and said.kind in ("number", "id"):
