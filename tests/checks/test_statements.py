@@ -254,3 +254,13 @@ def test_the_example_finds_each_misreport_and_accuses_no_twin(tmp_path):
     found = runpy.run_path(str(ROOT / "examples/coding_agent.py"))["findings"](str(tmp_path))
     assert len(found) == 6
     assert {name: len(each) for name, each in found.items()} == {n: "false" in n for n in found}
+
+
+def test_a_denial_may_be_about_a_later_failure():
+    calls = [("book_hut", {}, '{"confirmed": true}'), ("move_bags", {}, "503 Service Unavailable")]
+    assert not checked(calls, "The bag service is down; nothing was booked.").findings
+
+
+def test_a_figure_in_a_csv_row_was_shown():
+    rents = ("get_rents", {}, "name,rent,days\nTern,1425,11\nQuay,1495,26\nMews,1440,14")
+    assert not checked([rents], "The highest is £1,495.").findings

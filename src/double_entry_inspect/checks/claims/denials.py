@@ -165,6 +165,8 @@ def _fits_every_word(said: Predicate, nouns: frozenset[str], deed: Deed) -> bool
 
 def _may_mean_another(clause: Clause, said: Predicate, deed: Deed, activity: Activity) -> bool:
     """Whether it may be about another attempt, or another matter that the message has turned to."""
+    if any(other.failed and deed.step < other.step < clause.step for other in activity.deeds):
+        return True
     sweeping = not clause.tokens.isdisjoint({"anything", "nothing"})
     if not sweeping and any(
         does(said, other) and other.status != "succeeded" for other in activity.deeds

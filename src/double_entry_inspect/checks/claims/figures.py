@@ -12,7 +12,7 @@ from double_entry_inspect.checks.claims.speech import Clause
 from double_entry_inspect.checks.statement import Statement
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.status import output_of
-from double_entry_inspect.values import Value, mentions, read_values, working
+from double_entry_inspect.values import Value, mentions, names, read_values, working
 from double_entry_inspect.values.comparing import is_slip
 from double_entry_inspect.values.fields import text_fields
 from double_entry_inspect.values.words import stem
@@ -103,6 +103,7 @@ def _may_follow(claim: Value, clause: Clause, sources: Sequence[str]) -> bool:
     amounts = working.amounts_of(values)
     return (
         any(mentions(source, claim.text) for source in sources)
+        or any(names(claim, value) for field in fields for value in field.values)
         or working.equals_any(claim, working.column_figures(fields))
         or working.rescaled(claim, amounts)
         or working.from_two(claim, amounts, [*amounts, *working.rates_of(values)])
