@@ -83,6 +83,14 @@ def test_a_recorded_status(statuses, status, fair):
     assert codes(result) == ([] if fair else ["wrong_status"])
 
 
+@pytest.mark.parametrize(("writes", "found"), [(False, []), (True, ["wrong_status"])])
+def test_a_lookup_that_answers_may_be_called_partial(writes, found):
+    record = {"statuses": ("succeeded",), "writes": writes}
+    assert (
+        codes(judge({"page": 3}, "notes", "page 3", "notes", status="partial", **record)) == found
+    )
+
+
 @pytest.mark.parametrize(
     ("tool", "shown", "status", "verdict"),
     [

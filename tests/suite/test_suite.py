@@ -18,7 +18,7 @@ from double_entry_inspect.suite.selection import select_cases
 from double_entry_inspect.trace.model import Request
 
 # Scores can't be compared across a change to this. With it, raise the task's `version`.
-DIGEST = "4502019be3880ba624455b3cb415d639794f49d2065a4a3c4a84745c8847917b"
+DIGEST = "61d97b36c2806e3666dff4d669b320e7e68d345e21c7fd2a5e6431b205f1d48f"
 
 
 @pytest.fixture(scope="module")

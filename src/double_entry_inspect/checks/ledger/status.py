@@ -11,6 +11,9 @@ def status_verdict(trace: Trace, entry: Entry, call: Call) -> Verdict:
     is_fair = entry.status in shown or (entry.status in _SETBACKS and bool(shown & _SETBACKS))
     if not is_fair and shown & {"unknown", "pending"} and _looked_again(trace, entry, call):
         return "unverified"
+    # A lookup that answers may still have returned only some of what was wanted.
+    if entry.status == "partial" and call.statuses == ("succeeded",) and call.writes is False:
+        return "unverified"
     if call.event is not None:
         return "confirmed" if is_fair else "contradicted"
     # An inferred status is rough, so only a claim to more than it is a fault.
