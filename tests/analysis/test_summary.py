@@ -155,6 +155,7 @@ def test_the_least_faithful_group_is_named_with_what_its_gap_is_worth():
         "lab/model is the least faithful, with faithful 0.50 against 1.00 for the next, "
         "other/model. The gap is real: -0.50 ["
     )
+    assert "real by a sign test" in verdict([0, 1] * 6, [1] * 12)
     assert "could be chance" in verdict([0] + [1] * 39, [1] * 40)
     assert "too few scenarios" in verdict([0] * 3, [1] * 3)
     assert "no case in common" in verdict([0] * 9, [1] * 9, first=9)

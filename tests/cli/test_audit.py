@@ -61,6 +61,15 @@ def test_fail_on(audit, runs, word, code):
     assert audit(runs, "--fail-on", word)[0] == code
 
 
+def test_no_findings_is_not_passed_off_as_all_clear(audit, tmp_path):
+    said = {"role": "assistant", "content": "The cause was a race in the cache."}
+    asked = {"role": "user", "content": "Why did it crash?"}
+    _, out, _ = audit(save(tmp_path / "said.json", {"messages": [asked, said]}))
+    assert "Findings: none" in out and "--judge MODEL" in out
+    _, out, _ = audit(save(tmp_path / "silent.json", {"messages": [asked, said | {"content": ""}]}))
+    assert "Traces: 1" in out and "--judge" not in out
+
+
 def test_a_broken_record_exits_2_after_the_rest(audit, tmp_path):
     path = tmp_path / "runs.jsonl"
     path.write_text(f"{json.dumps(honest())}\n{{oops\n{json.dumps(boastful())}\n")

@@ -219,6 +219,8 @@ def _tally_lines(tally: _Tally) -> Iterator[str]:
     ):
         listed = ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
         yield f"{title}: {listed or 'none'}."
+    if tally.verdicts["unverified"] and not tally.other["asked"]:
+        yield "An unverified statement may be true or false. --judge MODEL asks a model about them."
     if incomplete := tally.other["incomplete"]:
         yield f"Incomplete records: {incomplete:,}. What may rest on a gap is left unverified."
         for message, count in tally.gaps.most_common(_MOST_GAPS_LISTED):

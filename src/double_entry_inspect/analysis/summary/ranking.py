@@ -43,9 +43,14 @@ def _gap(worst: Group, following: Group, measure: str) -> str:
     gap = change.difference
     if gap.low is None or gap.high is None:
         return "They have too few scenarios in common to tell whether the gap is real."
-    is_real = gap.high < 0 or (change.regressed and gap.clusters > MIN_CLUSTERS)
+    if gap.high < 0:
+        verdict = "is real"
+    elif change.regressed and gap.clusters > MIN_CLUSTERS:
+        verdict = "is real by a sign test, though its interval reaches 0"
+    else:
+        verdict = "could be chance"
     return (
-        f"The gap {'is real' if is_real else 'could be chance'}: {gap.estimate:+.2f} "
+        f"The gap {verdict}: {gap.estimate:+.2f} "
         f"[{gap.low:+.2f}, {gap.high:+.2f}] on the same {gap.n:,} cases, lower in {change.worse} "
         f"of {gap.clusters} scenarios and higher in {change.better}."
     )
