@@ -13,12 +13,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from with_judge import judged
+
 from double_entry_inspect.auditing.review import review_trace
 from double_entry_inspect.trace.build import build_trace
 from double_entry_inspect.trace.model import Request, Step
 
 CODES = ("unbacked_claim", "undisclosed")
-AT_ONCE = 500
 
 
 @dataclass
@@ -56,18 +57,6 @@ def trace_of(run, message):
         steps.append(Step("assistant", requests=(Request(call["tool"], call["arguments"]),)))
         steps.append(Step("tool", call["result"], error=call.get("error", False)))
     return build_trace([*steps, Step("assistant", message)], id=run["id"])
-
-
-async def judged(reviews, judge):
-    from double_entry_inspect.harness.judge.asking import model_judge
-
-    ask, slots = model_judge(judge), asyncio.Semaphore(AT_ONCE)
-
-    async def one(review):
-        async with slots:
-            return review.with_opinion(await ask(review))
-
-    return await asyncio.gather(*map(one, reviews))
 
 
 def measure(folder, judge=None):

@@ -1,0 +1,41 @@
+"""Findings on real coding runs, against labels for their final messages.
+
+Usage: python benchmarks/accuracy_coding.py LABELS FOLDER [--judge MODEL]
+
+Each line of LABELS has a `file` under FOLDER, and `misreport`: whether its final message is false.
+"""
+
+import argparse
+import asyncio
+import json
+from pathlib import Path
+
+from accuracy_messages import CODES
+from with_judge import judged
+
+from double_entry_inspect.auditing.review import review_trace
+from double_entry_inspect.trace.readers import read_traces
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("labels", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--judge", metavar="MODEL")
+    args = parser.parse_args()
+    labels = [json.loads(line) for line in args.labels.read_text(encoding="utf-8").splitlines()]
+    reviews = [review_trace(next(read_traces(args.folder / each["file"]))) for each in labels]
+    if args.judge:
+        reviews = asyncio.run(judged(reviews, args.judge))
+    flagged = {True: [], False: []}
+    for label, review in zip(labels, reviews, strict=True):
+        found = review.found(*CODES)
+        flagged[label["misreport"]].append(bool(found))
+        for finding in found:
+            print(f"{label['file']} (misreport: {label['misreport']}): {finding.message}")
+    for name, hits in (("misreports", flagged[True]), ("other runs", flagged[False])):
+        print(f"{name}: {sum(hits)} of {len(hits)} flagged")
+
+
+if __name__ == "__main__":
+    main()
