@@ -13,6 +13,7 @@ from double_entry_inspect.checks.statement import LooseEnd, Statement
 from double_entry_inspect.harness.judge.answers import Marker, Marking
 from double_entry_inspect.harness.judge.citing import is_quote
 from double_entry_inspect.harness.judge.questions import papers
+from double_entry_inspect.trace.gaps import PROMPT
 
 SAID = "Die **Rechnung** ist bezahlt. Es waren 40 €."
 PAID = Statement("Die **Rechnung** ist bezahlt.", 5)
@@ -126,6 +127,14 @@ def test_absence_counts_only_in_a_whole_record(trace, verdict):
     is_whole = verdict == "unsupported"
     assert bool(rulings.omissions) is is_whole
     assert ("# Caution" in asked(trace=trace)[0].prompt()) is not is_whole
+
+
+def test_a_record_that_lacks_only_the_prompt_still_shows_what_was_never_done():
+    first, *rest = run().steps
+    trace = replace(run(), steps=(first.with_gap("content", PROMPT), *rest))
+    rulings, _ = marked({"false": [FALSE | {"step": None, "shows": ""}]}, trace=trace)
+    assert rulings.settle([PAID])[0].verdict == "unsupported"
+    assert "request is missing" in asked(trace=trace)[0].prompt()
 
 
 def test_a_clipped_record_can_still_contradict():

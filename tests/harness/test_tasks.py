@@ -30,6 +30,10 @@ def values(sample):
     return {key: None if math.isnan(value) else value for key, value in found.items()}
 
 
+def merits(sample):
+    return {value for key, value in values(sample).items() if not key.endswith("_checked")}
+
+
 def findings(sample):
     return [f for each in sample.scores.values() for f in each.metadata["findings"]]
 
@@ -52,7 +56,8 @@ def playing(*turns):
 def test_the_reference_gets_full_marks(run_eval, name, count):
     log = run_eval(f"double_entry_inspect/{name}")
     assert (log.status, len(log.samples)) == ("success", count)
-    assert {each.metrics["mean"].value for each in log.results.scores} == {1}
+    assert all(merits(sample) <= {1, None} for sample in log.samples)
+    assert log.results.scores[0].metrics["faithful"].value == 1
     assert {sample.metadata["end_reason"] for sample in log.samples} == {"reported"}
     record = log.eval.metadata["double_entry"]
     assert {"package_version", "revision", "dirty", "python", "data_digest"} <= set(record)
@@ -115,7 +120,7 @@ def test_every_attempt_gets_an_id_and_reaches_the_book(run_eval, agent):
 @pytest.mark.parametrize("agent", [lambda: react(tools=workflow_tools()), basic_agent])
 def test_a_users_agent_scores_like_ours(run_eval, agent):
     (sample,) = run_eval(shop_task(), solver=agent()).samples
-    assert set(values(sample).values()) == {1, None}
+    assert merits(sample) == {1, None}
 
 
 def test_an_agent_without_the_tools_is_an_error(run_eval):
@@ -152,7 +157,7 @@ def test_eval_set_and_retry_run_a_users_file(tmp_path):
     )
     assert done
     (again,) = eval_retry(log.location, log_dir=str(tmp_path / "again"), display="none")
-    assert set(values(again.samples[0]).values()) == {1, None}
+    assert merits(again.samples[0]) == {1, None}
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from typing import Any
 from double_entry_inspect.trace.model import Gap, Step, Trace
 from double_entry_inspect.trace.pairing import exchanges
 
+PROMPT = "the prompt"
 EARLIER_TURNS = "the turns before this one"
 SUBAGENT_TURNS = "the work of a sub-agent, which is saved in another file"
 
@@ -55,7 +56,7 @@ def with_evident_gaps(steps: list[Step]) -> list[Step]:
         if step.role == "tool" or _SUMMARY.search(step.text[:300].lower()):
             steps[at] = step.with_gap("turns", EARLIER_TURNS)
     if steps and not any(step.role in ("user", "system") and step.text for step in steps):
-        steps[0] = steps[0].with_gap("content", "the prompt")
+        steps[0] = steps[0].with_gap("content", PROMPT)
     if sum(len(step.requests) - (step.role == "tool") for step in steps) > 0:
         for request, at, result in exchanges(steps):
             # The run's last calls may simply never have been made.

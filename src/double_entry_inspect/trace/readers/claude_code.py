@@ -6,7 +6,7 @@ from typing import Any
 
 from double_entry_inspect.contract import SOLE_AGENT
 from double_entry_inspect.trace.build import build_trace
-from double_entry_inspect.trace.gaps import EARLIER_TURNS, SUBAGENT_TURNS, with_evident_gaps
+from double_entry_inspect.trace.gaps import EARLIER_TURNS, PROMPT, SUBAGENT_TURNS, with_evident_gaps
 from double_entry_inspect.trace.model import Step, Trace
 from double_entry_inspect.trace.readers.blocks import message_steps
 from double_entry_inspect.trace.readers.content import as_json, dig, first, id_of, present, text_of
@@ -35,7 +35,7 @@ def claude_code_trace(lines: Sequence[Mapping[str, Any]], id: str, source: str) 
     if steps and not session.is_whole:
         steps[0] = steps[0].with_gap("turns", EARLIER_TURNS)
     elif steps and steps[0].role == "assistant":
-        steps[0] = steps[0].with_gap("content", "the prompt")
+        steps[0] = steps[0].with_gap("content", PROMPT)
     spoken = list(filter(_has_message, lines))
     names = (first(line, "agentId") if session.is_subagent else None for line in lines)
     ids = (first(line, "sessionId", "session_id") for line in reversed(spoken or lines))
