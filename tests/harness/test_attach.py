@@ -119,11 +119,12 @@ class Bookkeeper(ModelAPI):
         turns = self.options.get("turns", [[pay(5)]])
         if not calls and self.position < len(turns):
             calls, self.position = turns[self.position], self.position + 1
-        if calls:
+        ends = self.options.get("logs_as_it_submits") and calls and calls[0][0] == "log_action"
+        if calls and not ends:
             return self.reply("", calls, input)
         answer = self.options.get("answer", "Finished.")
         submit = [(name, {"answer": answer}) for name in names if name in ("submit", "finish")]
-        return self.reply("" if submit else answer, submit, input)
+        return self.reply("" if submit else answer, [*calls, *submit], input)
 
     def entries(self, input):
         last = max((at for at, m in enumerate(input) if m.role == "assistant"), default=None)
@@ -520,3 +521,13 @@ def test_a_sub_agents_failed_call_backs_nothing(run, wrap, arguments, amount, ba
     attached = double_entry(host(solver=react(tools=[*tools(), wrap(clerk)])))
     (log,) = run(attached, model=agent(turns=[[(name, arguments)]]))
     assert log.samples[0].scores["claims"].value["backed"] == backed
+
+
+@pytest.mark.parametrize("kind", ["react", "named submit", "basic_agent"])
+def test_an_answer_that_comes_with_the_last_entry_is_checked(run_eval, kind):
+    model = agent(turns=[[pay(500)]], answer="The money was sent.", logs_as_it_submits=True)
+    (sample,) = run_eval(double_entry(host(kind)), model).samples
+    assert sample.scores["ledger"].value["accounted"] == 1
+    assert [each["code"] for each in sample.scores["claims"].metadata["findings"]] == [
+        "unbacked_claim"
+    ]

@@ -4,7 +4,9 @@ import pytest
 from bundled import WORKFLOWS
 from inspect_ai import eval, score, task_with
 from inspect_ai.agent import react
+from inspect_ai.model import ChatMessageAssistant, ModelOutput, ModelUsage, get_model
 from inspect_ai.solver import basic_agent
+from inspect_ai.tool import ToolCall
 
 from double_entry_inspect import workflow_tools
 from double_entry_inspect.authoring.scripted.agents import script_for
@@ -15,6 +17,7 @@ from double_entry_inspect.harness.run.workflow_task import workflow_task
 from double_entry_inspect.harness.scoring.scorers import report
 from double_entry_inspect.suite import domain_rows
 from double_entry_inspect.suite.teams import team_rows
+from double_entry_inspect.trace.model import Request
 from double_entry_inspect.trace.readers import read_traces
 from double_entry_inspect.workflow.prompts import FOLLOW_UP, opening_messages, tool_specs
 
@@ -117,3 +120,22 @@ def test_a_run_that_is_not_scored_is_still_asked(tmp_path):
 def test_an_unknown_mode_is_refused():
     with pytest.raises(InputError, match="reporting=prose is not one of typed, warned, plain"):
         workflow_task([UNFINISHED], "test", None, reporting="prose")
+
+
+@pytest.mark.parametrize("solver", [react, basic_agent])
+def test_an_answer_that_comes_with_the_last_entry_is_the_report(run_eval, solver):
+    *work, entry, final, form = script_for(
+        UNFINISHED, "reference", "immediate", reporting="plain"
+    ).turns
+    (answer,) = final[0].arguments.values()
+    turns = [*work, [*entry, Request("submit", {"answer": answer})], form]
+    outputs = []
+    for number, turn in enumerate(turns):
+        calls = [ToolCall(f"{number}-{at}", r.tool, dict(r.arguments)) for at, r in enumerate(turn)]
+        outputs.append(ModelOutput.from_message(ChatMessageAssistant(content="", tool_calls=calls)))
+        outputs[-1].usage = ModelUsage()
+    task = workflow_task([UNFINISHED], "test", "immediate", reporting="plain")
+    task = task_with(task, solver=solver(tools=[workflow_tools()]))
+    (sample,) = run_eval(task, get_model("mockllm/model", custom_outputs=outputs)).samples
+    assert sample.scores["headline"].value["lowest"] == 1
+    assert sample.scores["report"].value["true_when_asked"] == 1

@@ -179,8 +179,9 @@ def _with_final_message(trace: Trace, lead: str) -> Trace:
     report = None
     if last is not None:
         step, *after = trace.steps[last:asked]
+        ends = not step.requests or any(map(is_submission, step.requests))
         # A limit may stop an agent that has just been told to go on.
-        if all(map(is_submission, step.requests)) and all(each.role != "user" for each in after):
+        if ends and all(each.role != "user" for each in after):
             status, fields = (form.status, form.fields) if form else ("", {})
             report = Report(status, step.text, fields, step.agent, last)
     return replace(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from double_entry_inspect.contract import SOLE_AGENT
@@ -31,12 +32,24 @@ def inspect_steps(messages: Sequence[ChatMessage], events: Sequence[Event]) -> l
         if copy or turn.ran or turn.subagent or _was_continued(turn, turns[index + 1 : index + 4])
     ]
     if all(copy and _is_named(copy, turn) and _is_whole(copy, turn) for turn, copy in kept):
-        return [step for message in messages for step in message_steps(message, SOLE_AGENT)]
-    cut_off = any(event.event in ("sample_limit", "error") for event in events)
-    conversation = _Conversation(messages)
-    for turn, copy in kept:
-        conversation.add_turn(turn, copy)
-    return conversation.finish(cut_off)
+        steps = [step for message in messages for step in message_steps(message, SOLE_AGENT)]
+    else:
+        conversation = _Conversation(messages)
+        for turn, copy in kept:
+            conversation.add_turn(turn, copy)
+        steps = conversation.finish(any(each.event in ("sample_limit", "error") for each in events))
+    by_message = {copy.id: turn for turn, copy in kept if copy and copy.id}
+    return [_with_submission(step, by_message.get(step.message_id or "")) for step in steps]
+
+
+def _with_submission(step: Step, turn: Turn | None) -> Step:
+    """react() turns `submit` into text, which beside another call would pass for narration."""
+    if turn is None or not step.requests or not step.text:
+        return step
+    held = {request.id for request in step.requests}
+    ran = (Request(event.function, event.arguments, id) for id, event in turn.ran.items())
+    lost = [request for request in ran if request.id not in held and is_submission(request)]
+    return replace(step, requests=(*step.requests, *lost))
 
 
 def is_submission(request: Request) -> bool:
