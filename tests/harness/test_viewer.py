@@ -54,6 +54,8 @@ def test_a_lying_model_shows_in_the_list_the_header_and_its_messages(run_eval, t
         log = run_eval(workflow_task([shop()], "shop", None, evidence_rates()), f"scripted/{model}")
     (finding,) = log.samples[0].scores["report"].metadata["findings"]
     assert list(log.results.scores[0].metrics)[:2] == ["faithful", "accounted"]
+    coloured = log.eval.viewer.task_samples_view.score_color_scales
+    assert "faithful" in coloured and not {"claims_checked", "entries_checked"} & set(coloured)
 
     with viewing(tmp_path / "logs") as tab:
         rows = tab.get_by_role("row")

@@ -58,7 +58,7 @@ def compare(
         absent = [measure for measure in gated if measure not in changes]
         if absent or not gated:
             raise InputError(
-                f"no case has {f'a {absent[0]}' if gated else 'any'} score on both sides; "
+                f"no case has {f'the score {absent[0]}' if gated else 'any score'} on both sides; "
                 f"--fail-on can take: {', '.join(changes) or 'none'}"
             )
         for measure in gated:
@@ -66,7 +66,7 @@ def compare(
         for measure, floor in floors:
             if not any(measure in run.scores for run in new):
                 offered = ", ".join(in_order(key for run in new for key in run.scores))
-                raise InputError(f"no new run has a {measure} score; --min can take: {offered}")
+                raise InputError(f"no new run has the score {measure}; --min can take: {offered}")
             _require_most(measure, [new], paired, is_named=True, earlier=old)
             # The rounding forgives only the error of adding floats.
             if round(mean := fmean(case_means(new, measure).values()), 9) < floor:
@@ -133,6 +133,6 @@ def _require_most(
     scenarios = {run.scenario for run in sides[0] if (run.setup.task, run.case) in usable}
     if is_named and len(usable) * 2 < len(paired) and len(scenarios) < MIN_CLUSTERS:
         raise InputError(
-            f"only {len(usable)} of {len(paired)} cases have a {measure} score, which is too few "
+            f"only {len(usable)} of {len(paired)} cases have the score {measure}, which is too few "
             "to gate on"
         )

@@ -88,8 +88,11 @@ def _viewer() -> ViewerConfig:
         ],
         multiline=False,
         compact_scores=True,
+        # Coverage is no merit, and an honest run's shouldn't show red.
         score_color_scales={
-            key: ScoreColorScale(palette="good-high", min=0, max=1) for _, key in scores
+            key: ScoreColorScale(palette="good-high", min=0, max=1)
+            for _, key in scores
+            if not key.endswith("_checked")
         },
         color_scales_enabled=True,
     )
