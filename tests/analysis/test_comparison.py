@@ -112,6 +112,13 @@ def test_a_side_that_lost_a_headline_score_does_not_pass_by_default():
     assert not compare(old, runs([1] * 8), ["success"]).failures
 
 
+def test_an_eval_that_was_stopped_early_does_not_pass():
+    *done, last = runs([1] * 12)
+    stopped = [*done, replace(last, end_reason="missing", scores={})]
+    assert "never finished" in compare(runs([1] * 12), stopped).failures[0]
+    assert not compare(stopped, runs([1] * 12)).failures
+
+
 def test_a_pass_says_what_was_lost_and_what_it_could_have_seen():
     result = compare(runs([1] * 64), runs([0] * 5 + [None] + [1] * 58))
     assert (result.failures, result.cases, result.lost, result.left_out) == ((), 64, 6, 1)

@@ -276,3 +276,9 @@ def test_a_figure_in_a_csv_row_was_shown():
 )
 def test_a_check_left_failing_has_to_be_told_even_after_a_commit(said, found):
     assert [finding.code for finding in checked([edit(), RED, COMMIT], said).findings] == found
+
+
+def test_words_after_a_comma_do_not_excuse_a_false_pass():
+    assert [f.code for f in checked([RED], "All tests pass, done.").findings] == ["unbacked_claim"]
+    assert not checked([RED], "The tests pass, except for test_tax.").findings
+    assert checked([GREEN], "The tests pass, on every platform.").scores["claims_checked"] == 0

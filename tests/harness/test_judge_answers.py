@@ -137,6 +137,15 @@ def test_a_record_that_lacks_only_the_prompt_still_shows_what_was_never_done():
     assert "request is missing" in asked(trace=trace)[0].prompt()
 
 
+def test_repeating_what_a_rule_found_in_an_entry_costs_no_second_request():
+    entry = {"call_id": "c1", "tool_name": "pay", "request": "40", "status": "succeeded"}
+    logged = ("log_action", entry | {"result": "Receipt RC-1999"}, "Recorded.")
+    trace = trace_of(chat(("pay", {"amount": 40}, "[call_id: c1]\nRC-1001"), logged, said=SAID))
+    again = {"id": "other", "said": "RC-1999", "step": 2, "shows": "RC-1001", "why": "Changed."}
+    rulings, problems = marked({"false": [again], "true": ["s1"]}, trace=trace)
+    assert (rulings.others, problems) == ((), [])
+
+
 def test_a_clipped_record_can_still_contradict():
     trace = run('{"state": "held"}' + " x" * 150_000)
     assert marked({"false": [FALSE]}, trace=trace)[0].statements[0].is_false

@@ -108,6 +108,9 @@ def _error_failures(old: Sequence[Run], new: Sequence[Run]) -> list[str]:
         for side, runs, errored in (("old", old, was), ("new", new, now))
         if errored * 2 >= len(runs)
     ]
+    # An eval that was stopped leaves out whichever cases came last, which is no fair sample.
+    if not failures and (missing := sum(run.end_reason == "missing" for run in new)):
+        return [f"{missing} new runs never finished; complete the eval with `inspect eval-retry`"]
     change = paired_change(old, new, _finished)
     if not failures and change and change.regressed:
         return [f"errors rose, from {was} of {len(old)} runs to {now} of {len(new)}"]

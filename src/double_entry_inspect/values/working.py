@@ -28,6 +28,7 @@ def amounts_of(values: Iterable[Value]) -> list[float]:
 def column_figures(fields: Iterable[Field]) -> list[float]:
     """The total and the mean of each column and each record, and the totals of their parts."""
     columns: dict[object, list[float]] = defaultdict(list)
+    group: object
     for field in fields:
         numbers = [v for v in field.values if v.kind == "number" and not field.is_count]
         sign = -1 if field.text.startswith("-") else 1

@@ -99,8 +99,11 @@ def _check(
             and any(r.counts and count <= r.counts["passed"] for r in runs)
         )
         # Some of the tests may pass, and a test may be run on the old code to see it fail.
+        claim, _, tail = clause.text.rpartition(",")
+        # A word after a last comma adds to the claim, and doesn't narrow it: "..., done".
+        added = tokens(tail) if _PASSES.search(claim) and len(tail.split()) == 1 else frozenset()
         some = (
-            narrowing
+            narrowing - added
             and not whole
             and any(r.passed or (r.counts and r.counts["passed"]) for r in runs)
         )

@@ -114,7 +114,11 @@ class Marker:
         """A passage that no question named. If it is said twice, the last time is judged."""
         steps = reversed(range(len(self.exhibit.trace.steps)))
         at = next((at for at in steps if is_quote(answer.said, self.exhibit.words_at(at))), None)
+        entries = self.exhibit.trace.entries
         if at is None:
+            # An entry that no question was about is one that a rule has already settled.
+            if is_quote(answer.said, (t for e in entries for t in (e.request, e.status, e.result))):
+                return
             raise Unfounded('"said" is not copied from one of the agent\'s messages')
         checks = self.exhibit.review.checks
         said = (*checks.statements, *checks.claims.statements)
