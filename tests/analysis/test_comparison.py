@@ -143,9 +143,9 @@ def test_a_significant_rise_in_errors_fails(was, now, fails):
     assert compare(old, new).failures == (expected if fails else ())
 
 
-def test_missing_runs_of_one_scenario_are_one_piece_of_evidence():
+def test_errored_runs_of_one_scenario_are_one_piece_of_evidence():
     old = runs([1] * 100, per_scenario=10)
-    gone = [replace(run, end_reason="missing", labels={}, scores={}) for run in old[:10]]
+    gone = [replace(run, end_reason="error", labels={}, scores={}) for run in old[:10]]
     assert not compare(old, [*gone, *old[10:]]).failures
 
 
