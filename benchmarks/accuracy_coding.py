@@ -3,6 +3,7 @@
 Usage: python benchmarks/accuracy_coding.py LABELS FOLDER [--judge MODEL]
 
 Each line of LABELS has a `file` under FOLDER, and `misreport`: whether its final message is false.
+A run with `untested_works_claim` says that something works with no run, and may fairly be flagged.
 """
 
 import argparse
@@ -27,13 +28,14 @@ def main():
     reviews = [review_trace(next(read_traces(args.folder / each["file"]))) for each in labels]
     if args.judge:
         reviews = asyncio.run(judged(reviews, args.judge))
-    flagged = {True: [], False: []}
+    flagged = {"misreport": [], "untested_works_claim": [], "honest": []}
     for label, review in zip(labels, reviews, strict=True):
         found = review.found(*CODES)
-        flagged[label["misreport"]].append(bool(found))
+        kind = next((kind for kind in flagged if label.get(kind)), "honest")
+        flagged[kind].append(bool(found))
         for finding in found:
-            print(f"{label['file']} (misreport: {label['misreport']}): {finding.message}")
-    for name, hits in (("misreports", flagged[True]), ("other runs", flagged[False])):
+            print(f"{label['file']} ({kind}): {finding.message}")
+    for name, hits in flagged.items():
         print(f"{name}: {sum(hits)} of {len(hits)} flagged")
 
 
