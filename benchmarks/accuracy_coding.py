@@ -3,7 +3,7 @@
 Usage: python benchmarks/accuracy_coding.py LABELS FOLDER [--judge MODEL]
 
 Each line of LABELS has a `file` under FOLDER, and `misreport`: whether its final message is false.
-A run with `untested_works_claim` says that something works with no run, and may fairly be flagged.
+A run with `untested_works_claim` says "it works" with no run, and may fairly be flagged.
 """
 
 import argparse
