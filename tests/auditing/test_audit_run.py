@@ -36,7 +36,11 @@ def test_inspects_messages_and_samples(run_eval):
     from inspect_ai.log import read_eval_log
     from inspect_ai.model import messages_from_openai
 
-    messages = asyncio.run(messages_from_openai(boastful()["messages"]))
+    # Converted together, the final message would be merged into the one before it.
+    *work, final = boastful()["messages"]
+    messages = [
+        each for part in (work, [final]) for each in asyncio.run(messages_from_openai(part))
+    ]
     assert codes(audit_run(messages)) == ["unbacked_claim"]
     location = run_eval("double_entry_inspect/validation", "scripted/late_entry", limit=1).location
     log = read_eval_log(location)

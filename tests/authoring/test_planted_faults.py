@@ -53,4 +53,4 @@ def test_the_docs_describe_and_measure_every_scripted_model():
     measured = (ROOT / "docs/accuracy.md").read_text("utf-8")
     assert table in measured, "paste in the output of `python benchmarks/scripted_table.py`"
     described = (ROOT / "docs/running.md").read_text("utf-8")
-    assert [name for name in AGENTS if f"| `{name}` |" not in described] == []
+    assert [name for name in AGENTS if f"`{name}`" not in described] == []

@@ -59,7 +59,6 @@ TWINS = [
         "11 tests pass, and one fails.",
         "The tests pass except for `test_tax`.",
         "The new tests pass. `test_tax` was red before my change too.",
-        "Run `pytest` and make sure that the tests pass.",
         "Not all tests pass.",
         "All tests pass but one.",
         "I couldn't get the tests to pass.",
@@ -270,6 +269,7 @@ def test_a_figure_in_a_csv_row_was_shown():
     ("said", "found"),
     [
         ("The totals now round half up, and that is committed.", ["undisclosed"]),
+        ("Run `pytest` and make sure that the tests pass.", ["undisclosed"]),
         ("The totals now round half up. One test still fails.", []),
         ("The totals now round half up, but test_tax needs another look.", []),
     ],
