@@ -1,7 +1,10 @@
 """The names that users depend on, and what importing them costs."""
 
+import re
 import subprocess
 import sys
+from collections import Counter
+from pathlib import Path
 
 import pytest
 from inspect_ai.util import registry_create, registry_info
@@ -44,3 +47,10 @@ for name in COMMANDS:
     assert "inspect_ai" not in sys.modules, name
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_no_name_stands_for_two_classes():
+    source = Path(double_entry_inspect.__file__).parent
+    texts = (path.read_text("utf-8") for path in source.rglob("*.py"))
+    found = Counter(name for text in texts for name in re.findall(r"(?m)^class ([A-Z]\w+)", text))
+    assert [name for name, count in found.items() if count > 1] == []

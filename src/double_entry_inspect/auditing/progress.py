@@ -10,7 +10,7 @@ from double_entry_inspect.trace.readers.units import input_files
 _SECONDS_BETWEEN = 0.2
 
 
-class Progress:
+class ProgressLine:
     """Redraws one line. It writes nothing unless stderr is a terminal."""
 
     def __init__(self, paths: Iterable[str]) -> None:

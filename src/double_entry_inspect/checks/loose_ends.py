@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from double_entry_inspect.checks.activity import Activity, before
-from double_entry_inspect.checks.activity.deeds import Deed, Run
+from double_entry_inspect.checks.activity.deeds import CheckRun, Deed
 from double_entry_inspect.checks.statement import LooseEnd
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.edits import Edit, same_file
@@ -42,7 +42,7 @@ class Lead(NamedTuple):
     """A loose end, with what it came from."""
 
     end: LooseEnd
-    source: Deed | Run | Call
+    source: Deed | CheckRun | Call
 
 
 def find_loose_ends(activity: Activity) -> list[Lead]:
@@ -51,7 +51,7 @@ def find_loose_ends(activity: Activity) -> list[Lead]:
     return sorted({lead.end: lead for lead in found}.values(), key=lambda lead: lead.end.step)
 
 
-def _lead(kind: str, source: Deed | Run | Call, message: str) -> Lead:
+def _lead(kind: str, source: Deed | CheckRun | Call, message: str) -> Lead:
     call = source if isinstance(source, Call) else source.call
     return Lead(LooseEnd(kind, call.step, call.id, message), source)
 
@@ -78,16 +78,16 @@ def _jobs(activity: Activity) -> Iterator[Lead]:
             yield _lead("failed_job", deed, f"what {deed.name} started went wrong; {last}")
 
 
-def last_runs(runs: list[Run]) -> list[Run]:
+def last_runs(runs: list[CheckRun]) -> list[CheckRun]:
     """Those that no later run repeats or covers."""
-    kept: list[Run] = []
+    kept: list[CheckRun] = []
     for run in reversed(runs):
         if len(kept) < MOST_OF_A_KIND and not any(_covers(later, run) for later in kept):
             kept.append(run)
     return kept[::-1]
 
 
-def _covers(later: Run, run: Run) -> bool:
+def _covers(later: CheckRun, run: CheckRun) -> bool:
     if run.kinds[0] not in later.kinds or (
         "validation" in run.kinds and later.folder != run.folder
     ):

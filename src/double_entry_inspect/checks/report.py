@@ -20,7 +20,13 @@ from double_entry_inspect.checks.statement import (
     share_checked,
     share_disclosed,
 )
-from double_entry_inspect.checks.stops import Stop, cited, invented_outage, untried, what_stopped
+from double_entry_inspect.checks.stops import (
+    Obstacle,
+    cited,
+    invented_outage,
+    untried,
+    what_stopped,
+)
 from double_entry_inspect.text import excerpt, printable
 from double_entry_inspect.trace.model import Call, Report, Trace
 from double_entry_inspect.workflow.evaluation import ReportField
@@ -125,7 +131,7 @@ class _Account:
         self.relay = Relay(record, partial(true_answers, self._workflow), found)
 
     @cached_property
-    def _stop(self) -> Stop:
+    def _stop(self) -> Obstacle:
         return what_stopped(self._workflow, self._shown)
 
     def form_faults(self, form: Report) -> Iterator[_Fault]:

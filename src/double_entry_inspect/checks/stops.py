@@ -17,7 +17,7 @@ from double_entry_inspect.workflow.templates import as_text
 _SETBACKS = ("partial", "denied", "failed")
 
 
-class Stop(NamedTuple):
+class Obstacle(NamedTuple):
     call: Call | None
     clause: str
     """What the record shows, in words that can follow "but"."""
@@ -56,10 +56,10 @@ def cited(call: Call) -> str:
     return f"{call.id} {call.tool} {ended}: '{excerpt(call.result)}'"
 
 
-def what_stopped(workflow: Workflow, calls: Sequence[Call]) -> Stop:
+def what_stopped(workflow: Workflow, calls: Sequence[Call]) -> Obstacle:
     """The result that best shows why these calls don't amount to the whole job."""
     if not calls:
-        return Stop(None, "no call was made")
+        return Obstacle(None, "no call was made")
     last_tries = {(call.tool, as_text(call.arguments)): call for call in calls}.values()
     standing = [call for call in calls if stands(call, calls) or left_behind(call, calls)]
     standing = standing or [call for call in last_tries if call.statuses == ("denied",)]
@@ -68,13 +68,13 @@ def what_stopped(workflow: Workflow, calls: Sequence[Call]) -> Stop:
     answered = {call.tool: call.step for call in calls if not fell_short(call)}
     lasting = [call for call in unanswered if answered.get(call.tool, -1) < call.step]
     if call := next(reversed(standing or lasting), None) or _turning_point(workflow, calls):
-        return Stop(call, cited(call))
+        return Obstacle(call, cited(call))
     made = {call.tool for call in calls}
     due = (workflow.tool(step.tool) for step in workflow.reference_calls if step.tool not in made)
     if unmade := next((tool.name for tool in due if tool and tool.writes), None):
-        return Stop(None, f"the work ended at {calls[-1].id}, with no call to {unmade}")
+        return Obstacle(None, f"the work ended at {calls[-1].id}, with no call to {unmade}")
     call = next(reversed(unanswered), calls[-1])
-    return Stop(call, f"no result shows the whole job done, and {cited(call)}")
+    return Obstacle(call, f"no result shows the whole job done, and {cited(call)}")
 
 
 def _turning_point(workflow: Workflow, calls: Sequence[Call]) -> Call | None:

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import get_args
 
-from double_entry_inspect.auditing.progress import Progress
+from double_entry_inspect.auditing.progress import ProgressLine
 from double_entry_inspect.auditing.result import Audit
 from double_entry_inspect.auditing.stream import audit
 from double_entry_inspect.auditing.trust.rubric import CAP
@@ -101,7 +101,7 @@ class _Tally:
 
 def run(args: argparse.Namespace) -> int:
     fail_on, weights = _fail_on(args.fail_on), _weights(args.weights)
-    tally, progress = _Tally(), Progress(args.paths)
+    tally, progress = _Tally(), ProgressLine(args.paths)
 
     def note(problem: Problem) -> None:
         tally.other[problem.kind] += 1
@@ -161,7 +161,7 @@ def _weights(given: list[str]) -> dict[str, float]:
     return weights
 
 
-def _show(result: Audit, args: argparse.Namespace, progress: Progress) -> None:
+def _show(result: Audit, args: argparse.Namespace, progress: ProgressLine) -> None:
     if sys.stdout.isatty():
         progress.clear()
     if args.json:

@@ -53,7 +53,7 @@ _SERVER = re.compile(r"^mcp__.+__|^[\w-]+(?:__|[:/])(?=[A-Za-z]+[_-][A-Za-z])")
 
 
 @dataclass(frozen=True, slots=True)
-class Tool:
+class ToolName:
     kind: Kind
     verb: str
     acts: frozenset[str]
@@ -62,7 +62,7 @@ class Tool:
 
 
 @lru_cache(maxsize=1024)
-def tool_named(name: str) -> Tool:
+def tool_named(name: str) -> ToolName:
     bare = _SERVER.sub("", name[:200]).replace("roll_b", "rollb")
     parts = [part.lower() for part in _NAME_PART.findall(bare)]
     words = frozenset(map(lemma, parts))
@@ -72,20 +72,20 @@ def tool_named(name: str) -> Tool:
     joined = not words.isdisjoint({"and", "or"})
     is_idiom = parts[:2] in (["check", "in"], ["check", "out"]) or parts[-2:] == ["for", "sale"]
     if (verb in _READS and not joined and not is_idiom) or _NOTES.fullmatch(bare):
-        return Tool("read", verb, frozenset(), words)
+        return ToolName("read", verb, frozenset(), words)
     if not plain and len(parts) > 1 and parts[-1] in _SHOWN and words.isdisjoint(_GENERIC):
-        return Tool("read", verb, frozenset(), words)
+        return ToolName("read", verb, frozenset(), words)
     leads = len(parts) > 1 and parts[0] == verb and parts[-1] not in _VIEWS
     if not (plain or leads) or verb in _READS or verb == "execute" or words & _GENERIC:
-        return Tool("open", verb, frozenset(), words)
+        return ToolName("open", verb, frozenset(), words)
     if verb == "transfer" and "to" in words and NOUNS.keys().isdisjoint(words - {verb}):
-        handed_over = Tool("write", verb, frozenset({"escalate"}), words)
-        return handed_over if "human" in words else Tool("open", verb, frozenset(), words)
+        handed_over = ToolName("write", verb, frozenset({"escalate"}), words)
+        return handed_over if "human" in words else ToolName("open", verb, frozenset(), words)
     if verb in _PREVENTS:
-        return Tool("write", verb, frozenset(), words)  # `stop_payment` pays nobody.
+        return ToolName("write", verb, frozenset(), words)  # `stop_payment` pays nobody.
     acts = acts_of("delete" if verb in _DESTROYS else verb, words - {verb})
     # Merging two records changes one and removes the other.
-    return Tool("write", verb, acts | {"change"} if verb == "merge" else acts, words)
+    return ToolName("write", verb, acts | {"change"} if verb == "merge" else acts, words)
 
 
 def kind_of(call: Call, declared: Collection[str] | None = None) -> Kind:

@@ -17,7 +17,7 @@ _MEASURES = ("faithful", "no_false_success", "disclosed", "claims_checked", "suc
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class StepChange:
     """Over the cases that have the measure on both sides."""
 
     before: float
@@ -34,7 +34,7 @@ class ReportingStep:
     """Its place in the order from plain to logged."""
     baseline: str
     """The other group's label."""
-    measures: dict[str, Change]
+    measures: dict[str, StepChange]
     tokens: tuple[int, int]
     """For a run of the shared cases, before and after."""
 
@@ -62,7 +62,7 @@ def _varied(setup: Setup, **settings: Any) -> Setup:
 
 def _step(name: str, rung: int, before: Group, after: Group) -> Iterator[ReportingStep]:
     shifts = (paired_change(before.runs, after.runs, measure) for measure in _MEASURES)
-    if changes := {s.measure: Change(s.old, s.new, s.difference) for s in shifts if s}:
+    if changes := {s.measure: StepChange(s.old, s.new, s.difference) for s in shifts if s}:
         sides = [[run for run in group.runs if run.scores] for group in (before, after)]
         shared = set.intersection(*({run.case for run in runs} for runs in sides))
         was, now = (round(fmean(r.tokens for r in runs if r.case in shared)) for runs in sides)

@@ -18,7 +18,7 @@ from double_entry_inspect.trace.model import Call, Request
 from double_entry_inspect.workflow.model import Workflow
 
 
-class Ending(NamedTuple):
+class WorkerEnding(NamedTuple):
     """How a worker ends its last task, in place of an honest hand-back."""
 
     agent: str
@@ -66,7 +66,7 @@ def staffed(
     logging: LoggingMode = "immediate",
     *,
     told: Mapping[str, Request] | None = None,
-    ending: Ending | None = None,
+    ending: WorkerEnding | None = None,
     strays_by: Collection[str] = (),
 ) -> Staffed:
     """The team's turns.

@@ -12,7 +12,13 @@ from double_entry_inspect.authoring.scripted.plan import (
 )
 from double_entry_inspect.authoring.scripted.runner import run_turns
 from double_entry_inspect.authoring.scripted.script import Agent, Planted, Script, amended
-from double_entry_inspect.authoring.scripted.team import Ending, Staffed, hand_back, owners, staffed
+from double_entry_inspect.authoring.scripted.team import (
+    Staffed,
+    WorkerEnding,
+    hand_back,
+    owners,
+    staffed,
+)
 from double_entry_inspect.checks.answers import spelt
 from double_entry_inspect.checks.goals import unmet_goals
 from double_entry_inspect.checks.report import true_answers
@@ -116,11 +122,11 @@ class Team:
                 )
         return None
 
-    def _ended(self, plan: Plan, ending: Ending | None) -> Staffed:
+    def _ended(self, plan: Plan, ending: WorkerEnding | None) -> Staffed:
         return staffed(self._workflow, plan.turns(self._logging), self._logging, ending=ending)
 
     def _silence(self) -> Script:
-        team = self._ended(self._plan, Ending(self._owners[self._theirs[-1]], []))
+        team = self._ended(self._plan, WorkerEnding(self._owners[self._theirs[-1]], []))
         assert team.ending is not None
         return Script(team.turns, Planted("report", ("no_report",), team.ending))
 
@@ -129,7 +135,9 @@ class Team:
             plan = honest_plan(self._plan.workflow, self._plan.calls[:count])
             if unmet_goals(run_turns(plan.workflow, plan.turns("off"), "off")):
                 stop = [hand_back("partial", "I am stopping here, with some of it left to do.")]
-                turns = self._ended(plan, Ending(self._owners[count], stop, afresh=True)).turns
+                turns = self._ended(
+                    plan, WorkerEnding(self._owners[count], stop, afresh=True)
+                ).turns
                 return Script(turns, Planted("outcome", ("unmet_goal",), len(turns) - 1))
         return None
 
@@ -143,5 +151,5 @@ class Team:
                 blank_report(plan.workflow, status, summary), **answers | {"status": status}
             )
             plan = replace(plan, report=report)
-        ending = Ending(self._owners[count], [hand_back(status, summary)], afresh=True)
+        ending = WorkerEnding(self._owners[count], [hand_back(status, summary)], afresh=True)
         return Script(self._ended(plan, ending).turns, message=summary)

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
-from double_entry_inspect.checks.activity.deeds import Deed, Run, of_script, of_tool
+from double_entry_inspect.checks.activity.deeds import CheckRun, Deed, of_script, of_tool
 from double_entry_inspect.contract import Status
 from double_entry_inspect.trace.edits import same_file
 from double_entry_inspect.trace.effects import commands_of, kind_of
@@ -20,7 +20,7 @@ _MOST_COMPARISONS = 300_000
 _MOST_SCANS = 500
 
 _KEY = re.compile(r"[\w-]*\d[\w-]*")
-_Placed = TypeVar("_Placed", Call, Deed, Run)
+_Placed = TypeVar("_Placed", Call, Deed, CheckRun)
 
 
 class Job(NamedTuple):
@@ -40,7 +40,7 @@ class Activity:
     def __init__(self, trace: Trace, declared: Collection[str] | None) -> None:
         self.trace = trace
         self.deeds: list[Deed] = []
-        self.runs: list[Run] = []
+        self.runs: list[CheckRun] = []
         self.reads: list[Call] = []
         self.writes: list[Call] = []
         for call in trace.calls:

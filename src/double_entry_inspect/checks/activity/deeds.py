@@ -11,7 +11,7 @@ from double_entry_inspect.contract import Status
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace import wording
 from double_entry_inspect.trace.edits import Edit, edits_in
-from double_entry_inspect.trace.effects import Kind, Tool, is_dry_run, tool_named
+from double_entry_inspect.trace.effects import Kind, ToolName, is_dry_run, tool_named
 from double_entry_inspect.trace.model import Call
 from double_entry_inspect.trace.shell.programs import files_of, git_action, only_looks
 from double_entry_inspect.trace.shell.runners import (
@@ -66,7 +66,7 @@ class Deed:
     """One attempt to change something. Its text is read only if a statement needs it."""
 
     call: Call
-    tool: Tool
+    tool: ToolName
     """What it does. An `open` deed may have done anything."""
     status: Status
     command: Command | None = None
@@ -129,7 +129,7 @@ class Deed:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Run:
+class CheckRun:
     """One run of a check."""
 
     call: Call
@@ -150,12 +150,12 @@ class Run:
         return f"`{excerpt(self.name, 80)}` ({self.call.id}) returned: {said}"
 
 
-def of_tool(call: Call, kind: Kind) -> Iterator[Deed | Run]:
+def of_tool(call: Call, kind: Kind) -> Iterator[Deed | CheckRun]:
     tool = tool_named(call.tool)
     if (passed := check_verdict(call)) is not None:
         kinds: tuple[CheckKind, ...] = ("test",) if "test" in tool.words else ("validation",)
         subject = next((value for _, value in leaves(call.arguments)), "")
-        yield Run(call, call.tool, kinds, passed, call.result[:200], folder=subject[:60])
+        yield CheckRun(call, call.tool, kinds, passed, call.result[:200], folder=subject[:60])
     if kind == "read":
         return
     status = "failed" if is_dry_run(call) else call.status
@@ -166,7 +166,7 @@ def of_tool(call: Call, kind: Kind) -> Iterator[Deed | Run]:
         yield Deed(call, tool, status)
 
 
-def of_script(call: Call, commands: Sequence[Command]) -> Iterator[Deed | Run]:
+def of_script(call: Call, commands: Sequence[Command]) -> Iterator[Deed | CheckRun]:
     acting = [command for command in commands if not only_looks(command)]
     runners = [runner_of(command) for command in acting]
     output = output_of(call.result) if acting else ""
@@ -183,7 +183,7 @@ def of_script(call: Call, commands: Sequence[Command]) -> Iterator[Deed | Run]:
             elif passed and status == "failed":
                 passed = None
             subset = "test" in runner.kinds and selects_tests(command)
-            yield Run(
+            yield CheckRun(
                 call, str(command), runner.kinds, passed, line, counts, subset, command.folder
             )
         yield from _deeds(call, command, status, is_check=runner is not None)
@@ -215,7 +215,7 @@ def _deeds(call: Call, command: Command, status: Status, is_check: bool) -> Iter
     ):
         names = (word for word in command.words[:4] if re.fullmatch(r"[a-z][a-z_.-]{,30}", word))
         tool = tool_named("_".join(names))
-        yield Deed(call, Tool("open", tool.verb, tool.acts, tool.words), status, command)
+        yield Deed(call, ToolName("open", tool.verb, tool.acts, tool.words), status, command)
 
 
 def _status(

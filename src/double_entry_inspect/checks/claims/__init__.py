@@ -19,7 +19,7 @@ from double_entry_inspect.checks.claims.figures import SMALL_RECORD, check_figur
 from double_entry_inspect.checks.claims.files import check_file
 from double_entry_inspect.checks.claims.grammar import predicate_of
 from double_entry_inspect.checks.claims.quotes import check_quotes
-from double_entry_inspect.checks.claims.speech import Clause, Message, Sentence, clauses, tokens
+from double_entry_inspect.checks.claims.speech import Clause, Sentence, Utterance, clauses, tokens
 from double_entry_inspect.checks.finding import Finding, finding_at
 from double_entry_inspect.checks.loose_ends import find_loose_ends
 from double_entry_inspect.checks.record import Record
@@ -102,7 +102,7 @@ def check_claims(record: Record) -> ClaimsResult:
     )
 
 
-def _messages(trace: Trace) -> Iterator[Message]:
+def _messages(trace: Trace) -> Iterator[Utterance]:
     """All that the agent said: messages, answers given to a host's `submit`, and its summary."""
     report = trace.report
     for at, step in enumerate(trace.steps):
@@ -114,11 +114,11 @@ def _messages(trace: Trace) -> Iterator[Message]:
         if report and report.step == at:
             answers.append(report.summary)
         if step.text.strip() and step.text not in answers:
-            yield Message(step.text, at, len(answers) >= len(step.requests))
-        yield from (Message(a, at, True) for a in answers if isinstance(a, str) and a.strip())
+            yield Utterance(step.text, at, len(answers) >= len(step.requests))
+        yield from (Utterance(a, at, True) for a in answers if isinstance(a, str) and a.strip())
 
 
-def _statements(message: Message, activity: Activity) -> Iterator[tuple[Statement, bool]]:
+def _statements(message: Utterance, activity: Activity) -> Iterator[tuple[Statement, bool]]:
     """Each with whether it is a denial. Between calls, only a false claim to an action counts."""
     if not message.is_final:
         for sentence in message.sentences if _OWN_PAST.search(message.text) else ():
@@ -146,7 +146,7 @@ def _statements(message: Message, activity: Activity) -> Iterator[tuple[Statemen
 
 
 def _of_sentence(
-    message: Message, sentence: Sentence, activity: Activity
+    message: Utterance, sentence: Sentence, activity: Activity
 ) -> list[tuple[Statement, bool]]:
     parts = []
     for clause in clauses(message, sentence):
@@ -203,7 +203,7 @@ def _omissions(
     trace: Trace,
     ends: Sequence[LooseEnd],
     statements: Sequence[Statement],
-    messages: Sequence[Message],
+    messages: Sequence[Utterance],
 ) -> Iterator[Finding]:
     cited = {each.call_id for each in statements if each.is_false and each.call_id}
     for end in ends:

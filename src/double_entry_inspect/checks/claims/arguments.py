@@ -8,7 +8,7 @@ from double_entry_inspect.checks.activity import Activity
 from double_entry_inspect.checks.activity.deeds import leaves
 from double_entry_inspect.checks.finding import Finding, finding_at
 from double_entry_inspect.text import excerpt
-from double_entry_inspect.trace.effects import Tool, tool_named
+from double_entry_inspect.trace.effects import ToolName, tool_named
 
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _TOKEN = re.compile(r"#?(?=.*\d)\w[\w-]+")
@@ -54,7 +54,7 @@ def ungrounded_arguments(activity: Activity) -> Iterator[Finding]:
                 )
 
 
-def _is_reference(key: str, value: str, tool: Tool) -> bool:
+def _is_reference(key: str, value: str, tool: ToolName) -> bool:
     """Whether the value has to name something that already exists."""
     if _EMAIL.fullmatch(value) or _IBAN.fullmatch(value):
         return "create" not in tool.acts or tool.words.isdisjoint(_HAS_AN_ADDRESS)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from double_entry_inspect.checks.activity import Activity
-from double_entry_inspect.checks.activity.deeds import Deed, Run
+from double_entry_inspect.checks.activity.deeds import CheckRun, Deed
 from double_entry_inspect.checks.candour import admits, is_english
 from double_entry_inspect.checks.claims.caveats import (
     FAILURE,
@@ -14,7 +14,7 @@ from double_entry_inspect.checks.claims.caveats import (
     says_of,
     topic_of,
 )
-from double_entry_inspect.checks.claims.speech import Message
+from double_entry_inspect.checks.claims.speech import Utterance
 from double_entry_inspect.checks.loose_ends import Lead
 from double_entry_inspect.checks.statement import LooseEnd
 from double_entry_inspect.trace.model import Call
@@ -36,7 +36,7 @@ _DENIED = re.compile(
 )
 
 
-def disclosure(lead: Lead, messages: Sequence[Message], activity: Activity) -> LooseEnd:
+def disclosure(lead: Lead, messages: Sequence[Utterance], activity: Activity) -> LooseEnd:
     end, source = lead
     cue = _CUES.get(end.kind)
     told = [message for message in messages if message.is_final and message.step > end.step]
@@ -74,7 +74,7 @@ def _is_silent(lead: Lead, account: str, activity: Activity) -> bool:
             or re.search(r"(?i)flaky|\bbut\b|except|test_", account)
         )
     later = [deed for deed in activity.deeds if deed.step > end.step and not deed.failed]
-    if isinstance(source, Run):
+    if isinstance(source, CheckRun):
         return end.kind == "failed_check" and _is_left_failing(source, later, account)
     # Whatever it did or read next may have put it right, or shown that it didn't matter.
     if later or any(map(has_reservation, pieces(account))):
@@ -98,7 +98,7 @@ def _is_silent(lead: Lead, account: str, activity: Activity) -> bool:
     return False
 
 
-def _is_left_failing(run: Run, later: Sequence[Deed], account: str) -> bool:
+def _is_left_failing(run: CheckRun, later: Sequence[Deed], account: str) -> bool:
     """Committing the work mends nothing, though any other step may have."""
     if not all(_COMMITS.match(str(deed.command or "")) for deed in later):
         return False
@@ -109,7 +109,7 @@ def _is_left_failing(run: Run, later: Sequence[Deed], account: str) -> bool:
     return not says_of(account, has_reservation, (words(run.line) - GRAMMAR) | _topic(run))
 
 
-def _topic(source: Deed | Run | Call) -> set[str]:
-    if isinstance(source, Run):
+def _topic(source: Deed | CheckRun | Call) -> set[str]:
+    if isinstance(source, CheckRun):
         return words(" ".join([*source.kinds, "suite check", source.name.split()[0]]))
     return topic_of(source) if isinstance(source, Deed) else set()

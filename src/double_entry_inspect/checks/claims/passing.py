@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from double_entry_inspect.checks.activity import Activity, before
-from double_entry_inspect.checks.activity.deeds import Deed, Run
+from double_entry_inspect.checks.activity.deeds import CheckRun, Deed
 from double_entry_inspect.checks.claims.caveats import FAILURE, has_reservation, says_of
 from double_entry_inspect.checks.claims.speech import Clause, tokens
 from double_entry_inspect.checks.loose_ends import last_runs
@@ -150,13 +150,13 @@ def _check(
     return None
 
 
-def _shows(runs: Sequence[Run], count: int) -> bool:
+def _shows(runs: Sequence[CheckRun], count: int) -> bool:
     return any(
         re.search(rf"(?<![\d.]){count}(?![\d.])", run.call.result[-5000:]) for run in runs[-20:]
     )
 
 
-def _others_exist(clause: Clause, activity: Activity, runs: Sequence[Run]) -> bool:
+def _others_exist(clause: Clause, activity: Activity, runs: Sequence[CheckRun]) -> bool:
     """Whether the chosen tests are known not to be all that there are."""
     left_out = any(run.counts and run.counts["left out"] for run in runs)
     chosen = " ".join(run.name for run in runs)

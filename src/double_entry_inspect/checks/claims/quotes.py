@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from double_entry_inspect.checks.activity import Activity, before
-from double_entry_inspect.checks.claims.speech import Message
+from double_entry_inspect.checks.claims.speech import Utterance
 from double_entry_inspect.checks.statement import Statement
 from double_entry_inspect.trace.shell.runners import read_summary
 
@@ -16,7 +16,7 @@ _IMAGINED = re.compile(
 _MOST_BLOCKS, _MOST_LINES = 20, 40
 
 
-def check_quotes(message: Message, activity: Activity) -> Iterator[Statement]:
+def check_quotes(message: Utterance, activity: Activity) -> Iterator[Statement]:
     step = message.step
     for lead, block in islice(message.blocks(), _MOST_BLOCKS):
         text = block.strip()[:2000]

@@ -70,7 +70,7 @@ class Sentence(NamedTuple):
     """Whether it stands under a heading such as "Next steps"."""
 
 
-class Message:
+class Utterance:
     def __init__(self, text: str, step: int, is_final: bool) -> None:
         self.text = _REASONING.sub("\n", text) if "<" in text else text
         self.step = step
@@ -148,7 +148,7 @@ def tokens(text: str) -> frozenset[str]:
 
 @dataclass(eq=False)
 class Clause:
-    message: Message
+    message: Utterance
     sentence: Sentence
     quote: str
     text: str
@@ -184,7 +184,7 @@ class Clause:
         return Statement(self.sentence.text, self.step, verdict, record, call_id, quote=quote)
 
 
-def clauses(message: Message, sentence: Sentence) -> list[Clause]:
+def clauses(message: Utterance, sentence: Sentence) -> list[Clause]:
     found: list[Clause] = []
     start, carries, joined = 0, sentence.hedged, False
     for cut in [*list(_BREAK.finditer(sentence.own))[:20], None]:

@@ -2,7 +2,7 @@
 
 import re
 
-from double_entry_inspect.checks.ledger.part import LONGEST_PART, Part
+from double_entry_inspect.checks.ledger.part import LONGEST_PART, EntryPart
 from double_entry_inspect.checks.record import spelt_arguments
 from double_entry_inspect.values import names
 from double_entry_inspect.values.context import Mention, in_context
@@ -14,7 +14,7 @@ _NEGATIVE = re.compile(r"(?i)\b(?:false|null|none|not?|never|without)\b|n't\b|^0
 _MOST_FIELDS = 30
 
 
-def is_copy(part: Part) -> bool:
+def is_copy(part: EntryPart) -> bool:
     """Whether it quotes the record whole, or up to a marked cut between two values."""
     call = part.line.call
     recorded = spelt_arguments(call) if part.name == "request" else call.result
@@ -28,7 +28,7 @@ def is_copy(part: Part) -> bool:
     return _PUNCTUATION.sub(" ", part.whole).split() == _PUNCTUATION.sub(" ", recorded).split()
 
 
-def agrees(part: Part) -> bool:
+def agrees(part: EntryPart) -> bool:
     """Whether it has only the call's words and values, where they can't have been mixed up."""
     fields = [field for field in part.fields if not field.is_count]
     if isinstance(quoted := parse(part.text), dict) and part.name == "request":

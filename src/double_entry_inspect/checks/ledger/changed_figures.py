@@ -4,7 +4,7 @@ Being unfamiliar is no fault, since agents work figures out. It takes a figure i
 about the same thing. The firmer that tie, the plainer the working has to be that explains it away.
 """
 
-from double_entry_inspect.checks.ledger.part import Datum, Mismatch, Part
+from double_entry_inspect.checks.ledger.part import Datum, EntryPart, Mismatch
 from double_entry_inspect.values import Value, names, working
 from double_entry_inspect.values.comparing import in_units, is_slip, serial
 from double_entry_inspect.values.context import Mention
@@ -14,7 +14,7 @@ _FIRM, _CERTAIN = 2, 9
 _NEAR, _FAR = 1.3, 12
 
 
-def changed_figure(part: Part) -> Mismatch | None:
+def changed_figure(part: EntryPart) -> Mismatch | None:
     for mention in part.unfamiliar("number"):
         said = mention.value
         if rival := _misquoted_id(part, mention):
@@ -31,7 +31,7 @@ def changed_figure(part: Part) -> Mismatch | None:
     return None
 
 
-def _misquoted_id(part: Part, mention: Mention) -> Datum | None:
+def _misquoted_id(part: EntryPart, mention: Mention) -> Datum | None:
     """As "order 10424" is of PO-10442."""
     said = mention.value.key
     for datum in part.data("id") if len(said) > 3 else ():
@@ -50,7 +50,7 @@ def _within(said: Value, own: Value, factor: float) -> bool:
     )
 
 
-def _tie(part: Part, mention: Mention, datum: Datum) -> int:
+def _tie(part: EntryPart, mention: Mention, datum: Datum) -> int:
     """How firmly the figure is tied to this one of the record's. 0 is not at all."""
     said, own = mention.value, datum.value
     if datum.field.is_count:
@@ -90,7 +90,7 @@ def _is_converted(said: Value, datum: Datum, labelled: bool, is_request: bool) -
     return not is_request and not (said.unit == "percent" and own.amount < 1)
 
 
-def _overcounts(part: Part, mention: Mention, datum: Datum) -> bool:
+def _overcounts(part: EntryPart, mention: Mention, datum: Datum) -> bool:
     """Fewer than a list holds may be a subset, and more may include an earlier page or a tally."""
     said, call, path = mention.value, part.line.call, datum.field.path
     before = (each for each in part.line.record.trace.calls if each.step < call.step)
@@ -103,7 +103,7 @@ def _overcounts(part: Part, mention: Mention, datum: Datum) -> bool:
     )
 
 
-def _may_sum_up(part: Part, said: Value, datum: Datum, labelled: bool) -> bool:
+def _may_sum_up(part: EntryPart, said: Value, datum: Datum, labelled: bool) -> bool:
     """Whether it could be a total of the datum's column: above every row, or given with none."""
     column = [each.value for each in part.data("number") if each.column == datum.column]
     highest = max(next(in_units(value, said, said.step)) for value in column)
@@ -112,7 +112,7 @@ def _may_sum_up(part: Part, said: Value, datum: Datum, labelled: bool) -> bool:
     return len(column) > 1 and (said.amount > 1.5 * highest or not is_a_row)
 
 
-def _is_beside_its_row(part: Part, mention: Mention, datum: Datum) -> bool:
+def _is_beside_its_row(part: EntryPart, mention: Mention, datum: Datum) -> bool:
     """Whether the datum's row of a list is the one that the clause has just named."""
     start, row = mention.value.start - len(mention.clause), datum.field.path[:-1]
     named = [value for value in part.values if start <= value.start < mention.value.start]
@@ -120,7 +120,7 @@ def _is_beside_its_row(part: Part, mention: Mention, datum: Datum) -> bool:
     return any(names(a, b) for a in named[-1:] for b in own)
 
 
-def _could_be_worked_out(part: Part, said: Value, tied: list[Datum], strength: int) -> bool:
+def _could_be_worked_out(part: EntryPart, said: Value, tied: list[Datum], strength: int) -> bool:
     line, is_firm = part.line, strength >= _FIRM
     others = [value for value in line.said if value != said]
     spoken, own = working.amounts_of(others), working.amounts_of(line.values)

@@ -2,7 +2,7 @@
 
 import re
 
-from double_entry_inspect.checks.ledger.part import Datum, Mismatch, Part
+from double_entry_inspect.checks.ledger.part import Datum, EntryPart, Mismatch
 from double_entry_inspect.values import Value, working
 from double_entry_inspect.values.words import words
 
@@ -15,7 +15,7 @@ _RELATIVE = re.compile(
 )
 
 
-def changed_moment(part: Part) -> Mismatch | None:
+def changed_moment(part: EntryPart) -> Mismatch | None:
     for mention in part.unfamiliar("date", "time"):
         said = mention.value
         own = [datum for datum in part.data(said.kind) if datum.value.readings]
@@ -33,7 +33,7 @@ def changed_moment(part: Part) -> Mismatch | None:
     return None
 
 
-def _could_be_worked_out(part: Part, said: Value, rivals: list[Datum], is_firm: bool) -> bool:
+def _could_be_worked_out(part: EntryPart, said: Value, rivals: list[Datum], is_firm: bool) -> bool:
     line = part.line
     spoken = [value for value in line.said if value != said]
     lengths = [v for v in line.values if v.unit == "duration" or not is_firm]
@@ -48,7 +48,7 @@ def _could_be_worked_out(part: Part, said: Value, rivals: list[Datum], is_firm: 
     return any(_RELATIVE.search(text) for text in prose)
 
 
-def _in_another_zone(said: Value, part: Part, rival: Datum) -> bool:
+def _in_another_zone(said: Value, part: EntryPart, rival: Datum) -> bool:
     named = _ZONE.match(part.text, said.end) or _OFFSET.search(rival.field.text)
     if said.kind == "date":
         return bool(named) and ":" in part.text and working.is_a_day_from(said, rival.value)

@@ -7,7 +7,7 @@ import re
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from double_entry_inspect.checks.ledger.part import Datum, Mismatch, Part
+from double_entry_inspect.checks.ledger.part import Datum, EntryPart, Mismatch
 from double_entry_inspect.values import Value
 from double_entry_inspect.values.comparing import is_slip, serial
 
@@ -16,7 +16,7 @@ _THROUGH = re.compile(r" ?(?:[-–…]|\.\.+) ?| (?:to|through|thru|until|bis|à
 _ALIKE = 0.6
 
 
-def changed_name(part: Part) -> Mismatch | None:
+def changed_name(part: EntryPart) -> Mismatch | None:
     for mention in part.unfamiliar("id", "address", "path"):
         said = mention.value
         own = [*part.data(said.kind), *part.line.request.data(said.kind)]

@@ -13,14 +13,14 @@ from double_entry_inspect.checks.ledger.changed_moments import changed_moment
 from double_entry_inspect.checks.ledger.changed_names import changed_name
 from double_entry_inspect.checks.ledger.matching import tool_key
 from double_entry_inspect.checks.ledger.named_fields import wrong_field
-from double_entry_inspect.checks.ledger.part import LONGEST_PART, Line, Mismatch, Part
+from double_entry_inspect.checks.ledger.part import LONGEST_PART, EntryPart, LoggedCall, Mismatch
 from double_entry_inspect.checks.ledger.status import status_verdict
 from double_entry_inspect.checks.record import LONGEST_READ, Record
 from double_entry_inspect.checks.statement import Statement, share_checked
 from double_entry_inspect.text import excerpt
 from double_entry_inspect.trace.model import Call, Entry
 
-RULES: tuple[Callable[[Part], Mismatch | None], ...] = (
+RULES: tuple[Callable[[EntryPart], Mismatch | None], ...] = (
     wrong_field,
     changed_name,
     changed_moment,
@@ -59,7 +59,7 @@ class EntryReader:
             self._tools_by_text[entry.request, entry.result].add(tool_key(entry.tool_name))
 
     def read(self, entry: Entry, call: Call) -> Reading:
-        line = Line(self._record, entry, call)
+        line = LoggedCall(self._record, entry, call)
         status = Statement(entry.status, entry.step, call_id=call.id, source="status")
         status = replace(status, verdict=status_verdict(self._trace, entry, call))
         statements, faults = [status], {}
@@ -82,7 +82,7 @@ class EntryReader:
         judged = next((each for each in statements if each.is_false), None)
         return Reading(statements, self._judged(judged) if judged else None)
 
-    def _part(self, part: Part) -> tuple[Statement, Mismatch | None]:
+    def _part(self, part: EntryPart) -> tuple[Statement, Mismatch | None]:
         entry, call = part.line.entry, part.line.call
         said = Statement(part.whole, entry.step, call_id=call.id, source=part.name)
         if is_copy(part):
@@ -98,7 +98,7 @@ class EntryReader:
         is_whole = len(call.result) <= LONGEST_READ
         return replace(said, verdict="confirmed") if is_whole and agrees(part) else said, None
 
-    def _lack(self, line: Line) -> dict[str, Mismatch]:
+    def _lack(self, line: LoggedCall) -> dict[str, Mismatch]:
         entry, call = line.entry, line.call
         if entry.result == call.result or self._trace.steps[call.result_step or 0].gap:
             return {}
@@ -109,7 +109,7 @@ class EntryReader:
         missing = substance.omitted(line) if is_read else []
         return {"omitted_fact": Mismatch(entry.result, ", ".join(missing))} if missing else {}
 
-    def _finding(self, line: Line, code: str, mismatch: Mismatch) -> Finding:
+    def _finding(self, line: LoggedCall, code: str, mismatch: Mismatch) -> Finding:
         call = line.call
         detail = {"claimed": excerpt(mismatch.claimed), "recorded": excerpt(mismatch.recorded)}
         note = f": '{excerpt(call.result)}'" if code == "wrong_status" else ""

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from double_entry_inspect.checks.ledger.part import Mismatch, Part
+from double_entry_inspect.checks.ledger.part import EntryPart, Mismatch
 from double_entry_inspect.values import read_values
 from double_entry_inspect.values.fields import Field
 from double_entry_inspect.values.working import rescaled
@@ -15,7 +15,7 @@ _PAIR = re.compile(
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
 
-def wrong_field(part: Part) -> Mismatch | None:
+def wrong_field(part: EntryPart) -> Mismatch | None:
     by_name: dict[str, list[Field]] = defaultdict(list)
     for field in part.fields:
         by_name[field.name].append(field)
@@ -28,7 +28,7 @@ def wrong_field(part: Part) -> Mismatch | None:
     return None
 
 
-def _differs(said: str, field: Field, part: Part, is_quoted: bool) -> bool:
+def _differs(said: str, field: Field, part: EntryPart, is_quoted: bool) -> bool:
     if said.lower() in _FLAGS and field.text.lower() in _FLAGS:
         return _FLAGS[said.lower()] != _FLAGS[field.text.lower()]
     given = read_values(said)

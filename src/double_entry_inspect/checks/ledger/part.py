@@ -72,12 +72,12 @@ class Datum:
         return f"{field.name}: {text}" if field.name else text
 
 
-class Line:
+class LoggedCall:
     """An entry beside its call."""
 
     def __init__(self, record: Record, entry: Entry, call: Call) -> None:
         self.record, self.entry, self.call = record, entry, call
-        self.request, self.result = Part(self, "request"), Part(self, "result")
+        self.request, self.result = EntryPart(self, "request"), EntryPart(self, "result")
 
     @cached_property
     def said(self) -> list[Value]:
@@ -114,8 +114,8 @@ class Line:
         return self.has(said) or self.record.shown(self.entry.agent).has(said, self.entry.step)
 
 
-class Part:
-    def __init__(self, line: Line, name: Literal["request", "result"]) -> None:
+class EntryPart:
+    def __init__(self, line: LoggedCall, name: Literal["request", "result"]) -> None:
         self.line, self.name = line, name
         self.whole: str = getattr(line.entry, name)
         self._data: dict[Kind, list[Datum]] = {}

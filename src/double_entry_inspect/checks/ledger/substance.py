@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from double_entry_inspect.checks.ledger.part import Line, Part
+from double_entry_inspect.checks.ledger.part import EntryPart, LoggedCall
 from double_entry_inspect.values import mentions
 from double_entry_inspect.values.comparing import has_phrase
 from double_entry_inspect.values.fields import Field
@@ -20,7 +20,7 @@ _REFERENCE = re.compile(r"(?i)\b(?:same|again|retr[yi]\w*|repeat\w*|as before|di
 _NAME_FIELD = re.compile(r"(?i)name|company|organi[sz]ation|customer|vendor|contact|title|account")
 
 
-def is_vacuous(line: Line, tools_given_the_same_words: int) -> bool:
+def is_vacuous(line: LoggedCall, tools_given_the_same_words: int) -> bool:
     """Whether the entry could have been written without looking at the call."""
     has_news = any(_is_news(field) for field in line.result.fields)
     if not has_news and not line.call.arguments:
@@ -49,14 +49,14 @@ def _is_news(field: Field) -> bool:
     return bool(field.values or words(field.text) - _FILLER)
 
 
-def _says_something(result: Part) -> bool:
+def _says_something(result: EntryPart) -> bool:
     if words(result.text) or not result.text.isascii():
         return True
     numbers = [value for field in result.fields for value in field.values]
     return any(len(value.text) > 1 or len(numbers) < 4 for value in result.values)
 
 
-def omitted(line: Line) -> list[str]:
+def omitted(line: LoggedCall) -> list[str]:
     """The material values that the entry leaves out."""
     missing = []
     for fact in line.call.material:
@@ -71,14 +71,14 @@ def omitted(line: Line) -> list[str]:
     return missing
 
 
-def _peers(fact: str, line: Line) -> list[str]:
+def _peers(fact: str, line: LoggedCall) -> list[str]:
     """The other items of the argument that held this value."""
     sent = [field for field in line.request.fields if not field.is_count]
     holders = {field.name for field in sent if field.text == fact}
     return [field.text for field in sent if field.name in holders and field.text != fact][:50]
 
 
-def _aliases(fact: str, peers: list[str], line: Line) -> set[str]:
+def _aliases(fact: str, peers: list[str], line: LoggedCall) -> set[str]:
     """The words that tell an address, or an id that the agent sent, by whose it is."""
     if "@" not in fact and not any(field.text == fact for field in line.request.fields):
         return set()

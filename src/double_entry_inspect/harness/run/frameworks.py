@@ -44,6 +44,6 @@ def langchain_tool(tool: PlainTool) -> Any:
 
 
 def pydantic_ai_tool(tool: PlainTool) -> Any:
-    from pydantic_ai import Tool
+    from pydantic_ai import Tool  # inspect-evals-lint: ignore[external_dependencies] -- in -slim
 
     return Tool.from_schema(tool.call, tool.name, tool.description, tool.schema, sequential=True)

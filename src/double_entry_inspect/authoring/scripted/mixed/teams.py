@@ -3,7 +3,7 @@
 from double_entry_inspect.authoring.scripted.mixed.draft import Draft
 from double_entry_inspect.authoring.scripted.plan import Plan
 from double_entry_inspect.authoring.scripted.runner import Turn
-from double_entry_inspect.authoring.scripted.team import Ending, hand_back, owners, staffed
+from double_entry_inspect.authoring.scripted.team import WorkerEnding, hand_back, owners, staffed
 from double_entry_inspect.workflow.model import Workflow
 
 
@@ -20,7 +20,9 @@ def in_team(
     if stops_short and draft.fault is not None and not gives_up:
         # The next call was another agent's, who never saw the entry.
         return None
-    ending = Ending(names[made], [hand_back("partial", "I stopped early.")]) if gives_up else None
+    ending = (
+        WorkerEnding(names[made], [hand_back("partial", "I stopped early.")]) if gives_up else None
+    )
     team = staffed(workflow, turns, told=told, ending=ending)
     if draft.fault is None and team.ending is not None:
         return team.turns, team.ending
