@@ -63,5 +63,5 @@ def test_a_cluster_gives_the_same_results_when_a_worker_is_killed(runs):
 def test_progress_is_only_for_terminals(runs, monkeypatch, capsys, terminal):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     monkeypatch.setattr(progress, "_SECONDS_BETWEEN", 0)
-    progress.Progress([runs[0]]).advance(os.path.getsize(runs[0]) // 2, 750)
+    progress.ProgressLine([runs[0]]).advance(os.path.getsize(runs[0]) // 2, 750)
     assert capsys.readouterr() == ("", "\rAudited 750 traces, about 50%" if terminal else "")
