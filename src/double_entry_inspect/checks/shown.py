@@ -38,9 +38,6 @@ class Shown:
         piece = max(pieces, key=len, default="")
         return any(step < before and piece in text for step, text in self._unread)
 
-    def is_whole(self, before: int) -> bool:
-        return all(step >= before for step, _ in self._unread)
-
     def figures(self, before: int, most: int) -> list[Value]:
         """The first numbers and moments, which set the task, and the latest."""
         end = bisect_left(self._figures, before, key=lambda figure: figure[0])

@@ -110,11 +110,6 @@ def is_dry_run(call: Call) -> bool:
     return call.event is None and any(_DRY_RUN.search(str(key)) for key in flags)
 
 
-def is_compound(call: Call) -> bool:
-    """Whether it is a shell's list of commands."""
-    return len(commands_of(call.tool, call.arguments)) > 1
-
-
 @lru_cache(maxsize=1024)
 def is_shell(tool: str) -> bool:
     return bool(_SHELL.search(tool[:200]))

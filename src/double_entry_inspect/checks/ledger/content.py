@@ -60,8 +60,8 @@ class EntryReader:
 
     def read(self, entry: Entry, call: Call) -> Reading:
         line = LoggedCall(self._record, entry, call)
-        status = Statement(entry.status, entry.step, call_id=call.id, source="status")
-        status = replace(status, verdict=status_verdict(self._trace, entry, call))
+        verdict = status_verdict(self._trace, entry, call)
+        status = Statement(entry.status, entry.step, verdict, call_id=call.id, source="status")
         statements, faults = [status], {}
         if tool_key(entry.tool_name) != tool_key(call.tool):
             faults["wrong_tool"] = Mismatch(entry.tool_name, call.tool)
